@@ -1,0 +1,1 @@
+"""Files and downloads, turned into one aligned, read-only Study."""

@@ -1,0 +1,1 @@
+"""Splits, nested cross-validation, metrics and significance tests, as pure functions."""

@@ -1,0 +1,1 @@
+"""Responses to cutoffs, and cutoffs to sensitive or resistant."""

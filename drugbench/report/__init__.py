@@ -1,0 +1,1 @@
+"""From a run folder to verdicts, figures and HTML. Nothing here fits a model."""
