@@ -1,0 +1,172 @@
+"""Sequential minimal optimisation, for support vector regression and classification alike.
+
+Both are one problem in the signed multipliers b, whose model is f(x) = sum_i b_i K(x_i, x) + intercept:
+
+    minimise  b'Kb / 2 - target'b + epsilon |b|_1    subject to  sum(b) = 0,  lower <= b <= upper
+
+    epsilon-SVR   target = y          lower = -C, upper = C
+    C-SVC         target = +1 or -1   bounds (0, C_i) where the target is +1, (-C_i, 0) where it is -1; epsilon = 0
+
+A sample whose bounds are both 0 takes no part in training, but is still predicted. So one kernel matrix serves every
+fold of a cross-validation. Pairs are chosen, and the search stops, as in LIBSVM (Fan, Chen and Lin 2005).
+"""
+
+import numpy as np
+
+from drugbench.models.solvers.jit import kernel
+
+TOLERANCE = 1e-3
+"""scikit-learn's default."""
+MAX_ROUNDS = 300
+"""Bounds the time spent on a problem that float32 cannot resolve."""
+FLAT = np.float32(1e-12)
+"""Stands in for a curvature of zero, as between two identical samples."""
+
+
+@kernel(fastmath={"contract", "reassoc", "nsz"})
+def solve(
+    K: np.ndarray,
+    target: np.ndarray,
+    epsilon: float,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    beta: np.ndarray,
+    tolerance: float,
+) -> tuple[float, np.ndarray]:
+    """Optimise `beta` in place, and return the intercept and the model's value at every sample.
+
+    K is symmetric float32 and the vectors are float64; all are C-ordered and writable. `beta` may hold any starting
+    point: zeros, or the answer for another C or fold. `lower <= 0 <= upper`.
+    """
+    _make_feasible(beta, lower, upper)
+    fitted = _times(K, beta)
+    for _ in range(MAX_ROUNDS):
+        # Steps track the residual in float32. Each round starts from an exact one, so errors cannot pile up.
+        converged = _take_steps(K, target, fitted, epsilon, lower, upper, beta, tolerance, 200 + 10 * len(beta))
+        if converged:
+            break
+        fitted = _times(K, beta)
+    intercept = _intercept(target, fitted, epsilon, lower, upper, beta)
+    for i in range(len(beta)):
+        fitted[i] += intercept
+    return intercept, fitted
+
+
+@kernel()
+def _make_feasible(beta: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> None:
+    """Clip to the bounds, then shrink multipliers towards zero until they sum to zero."""
+    excess = 0.0
+    for i in range(len(beta)):
+        beta[i] = min(max(beta[i], lower[i]), upper[i])
+        excess += beta[i]
+    if abs(excess) < 1e-12:
+        return
+    for i in range(len(beta)):
+        cut = min(max(excess, min(beta[i], 0.0)), max(beta[i], 0.0))
+        beta[i] -= cut
+        excess -= cut
+
+
+@kernel(fastmath={"contract"})
+def _times(K: np.ndarray, beta: np.ndarray) -> np.ndarray:
+    product = np.zeros(len(beta))
+    for i in range(len(beta)):
+        weight = beta[i]
+        if weight != 0:
+            for j in range(len(beta)):
+                product[j] += weight * K[i, j]
+    return product
+
+
+@kernel()
+def _offsets(beta: float, lower: float, upper: float, epsilon: float) -> tuple[float, float]:
+    """Added to the residual, these give the gain per unit of raising a multiplier, and the cost of lowering it."""
+    rising = -epsilon if beta >= 0 else epsilon
+    falling = epsilon if beta <= 0 else -epsilon
+    return rising if beta < upper else -np.inf, falling if beta > lower else np.inf
+
+
+@kernel()
+def _tagged(value: np.float32, index: int, mask: np.int32) -> np.int32:
+    """An integer that sorts as `value` does, with `index` in its last bits: max vectorises, argmax does not."""
+    bits = np.float32(value).view(np.int32)
+    return np.int32(((bits ^ ((bits >> 31) & 0x7FFFFFFF)) & ~mask) | index)
+
+
+@kernel(fastmath={"contract", "nsz"})
+def _take_steps(
+    K: np.ndarray,
+    target: np.ndarray,
+    fitted: np.ndarray,
+    epsilon: float,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    beta: np.ndarray,
+    tolerance: float,
+    steps: int,
+) -> bool:
+    """Move weight to the multiplier i that gains most, from the j that lowers the objective most. True if optimal."""
+    n = len(beta)
+    work = np.empty((4, n), np.float32)
+    residual, rising, falling, diagonal = work[0], work[1], work[2], work[3]
+    for k in range(n):
+        residual[k], diagonal[k] = target[k] - fitted[k], K[k, k]
+        rising[k], falling[k] = _offsets(beta[k], lower[k], upper[k], epsilon)
+    mask = np.int32(1)
+    while mask < n - 1:
+        mask = np.int32(2 * mask + 1)
+    zero, least = np.float32(0), np.int32(-(2**31))
+    enough = np.float32(tolerance).view(np.int32)
+    i = j = np.uint32(0)
+    moved = top = zero
+    for _ in range(steps):
+        best = least
+        for k in range(n):
+            value = residual[k] - moved * (K[i, k] - K[j, k])
+            residual[k] = value
+            # Measured from the last top, the values that matter are small, and the tag costs them no precision.
+            best = max(best, _tagged(value + (rising[k] - top), k, mask))
+        i = np.uint32(best & mask)
+        top, own = residual[i] + rising[i], diagonal[i]
+        best = violation = least
+        for k in range(n):
+            slope = top - (residual[k] + falling[k])
+            curvature = own + diagonal[k] - K[i, k] - K[i, k]
+            gain = slope * abs(slope) / (curvature if curvature > FLAT else FLAT)
+            best = max(best, np.int32((np.float32(gain).view(np.int32) & ~mask) | k))
+            violation = max(violation, np.float32(slope).view(np.int32))
+        if violation < enough:
+            for k in range(n):
+                fitted[k] = target[k] - residual[k]
+            return True
+        j = np.uint32(best & mask)
+        curvature = max(own + diagonal[j] - K[i, j] - K[i, j], FLAT)
+        # The penalty has a kink at zero, so a step ends there as it does at a bound.
+        ceiling = upper[i] if beta[i] >= 0 else 0.0
+        floor = lower[j] if beta[j] <= 0 else 0.0
+        step = min(np.float64((top - (residual[j] + falling[j])) / curvature), ceiling - beta[i], beta[j] - floor)
+        beta[i] = ceiling if step == ceiling - beta[i] else beta[i] + step
+        beta[j] = floor if step == beta[j] - floor else beta[j] - step
+        moved = np.float32(step)
+        rising[i], falling[i] = _offsets(beta[i], lower[i], upper[i], epsilon)
+        rising[j], falling[j] = _offsets(beta[j], lower[j], upper[j], epsilon)
+    return False
+
+
+@kernel()
+def _intercept(
+    target: np.ndarray, fitted: np.ndarray, epsilon: float, lower: np.ndarray, upper: np.ndarray, beta: np.ndarray
+) -> float:
+    """The mean of what the free multipliers ask for; without any, the middle of the range that the others allow."""
+    total, free, low, high = 0.0, 0, -np.inf, np.inf
+    for i in range(len(beta)):
+        rising, falling = _offsets(beta[i], lower[i], upper[i], epsilon)
+        residual = target[i] - fitted[i]
+        low, high = max(low, residual + rising), min(high, residual + falling)
+        total += residual + rising if rising == falling else 0.0
+        free += rising == falling
+    if free:
+        return total / free
+    if np.isinf(low) or np.isinf(high):  # One class only.
+        return high if np.isinf(low) else low
+    return (low + high) / 2
