@@ -1,0 +1,52 @@
+"""Support vector regression with the defaults of the R package e1071."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.svm import SVR
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from drugbench.models.regressors.scaling import cross_gram, gram, scaling_of
+
+KERNELS = ("linear", "polynomial", "sigmoid")
+
+
+class ScaledSVR(RegressorMixin, BaseEstimator):
+    """LIBSVM's epsilon-regression on standardised genes and a standardised response.
+
+    With g = 1 / (genes that vary), the kernels are `linear` u.v, `polynomial` (g u.v)^5 and `sigmoid` tanh(g u.v).
+    `epsilon` is in standard deviations of the response.
+    """
+
+    def __init__(self, kernel: str = "linear", *, C: float = 1.0, epsilon: float = 0.1, tol: float = 1e-3) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.epsilon = epsilon
+        self.tol = tol
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        if self.kernel not in KERNELS:
+            raise ValueError(f"kernel must be one of {', '.join(KERNELS)}; got {self.kernel!r}.")
+        genes, response = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
+        self.scaling_ = scaling_of(genes)
+        mean, deviation = response.mean(dtype=np.float64), response.std(ddof=1, dtype=np.float64) or 1.0
+        machine = SVR(kernel="precomputed", C=self.C, epsilon=self.epsilon, tol=self.tol)
+        machine.fit(self._kernel(gram(self.scaling_)), (response - mean) / deviation)
+        self.dual_coef_ = np.zeros(len(genes))
+        self.dual_coef_[machine.support_] = machine.dual_coef_[0] * deviation
+        self.intercept_ = machine.intercept_[0] * deviation + mean
+        return self
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        queries = validate_data(self, X, dtype=np.float64, reset=False)
+        return self._kernel(cross_gram(self.scaling_, queries)) @ self.dual_coef_ + self.intercept_
+
+    def _kernel(self, products: np.ndarray) -> np.ndarray:
+        if self.kernel == "linear":
+            return products
+        scaled = products / self.scaling_.n_varying
+        # Two squarings are many times faster than a general power.
+        return np.tanh(scaled) if self.kernel == "sigmoid" else np.square(np.square(scaled)) * scaled
