@@ -1,11 +1,27 @@
 """The `data:` block of an experiment."""
 
+import re
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat
 
 Scale = Literal["auto", "as_is", "linear", "counts"]
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    return pattern
+
+
+OneOrMore = Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1)]
 
 
 class Settings(BaseModel):
@@ -24,6 +40,40 @@ class DataSettings(Settings):
     )
     column: str | None = Field(None, description="The column that holds the response.")
     scale: Scale = Field("auto", description="`auto`, `as_is`, `linear` or `counts`.")
+    ids: str | None = Field(None, description="A table that translates between sample ids, such as `depmap-models`.")
+    annotations: str | None = Field(None, description="A table of facts about samples, such as tissue and patient.")
+    where: dict[str, OneOrMore | None] = Field(
+        {}, description="Keep the samples whose annotation has one of these values; null lifts a cohort's own filter."
+    )
+    views: dict[str, str] = Field({}, description="Further feature tables by name, such as mutations; never logged.")
+    sample_column: str | None = Field(None, description="The response table's column of sample names.")
+    drug_column: str | None = Field(None, description="A long response table's column of drug names.")
+    tissue_column: str | None = Field(None, description="The annotation that gives each sample's tissue.")
+    patient_column: str | None = Field(None, description="The annotation that gives each sample's patient or donor.")
+    patient_pattern: Annotated[str, AfterValidator(_compiles)] | None = Field(
+        None, description="A regular expression whose first group cuts the patient out of that annotation."
+    )
+    unit: Literal["uM", "nM", "mM", "M"] | None = Field(
+        None, description="The unit of the concentrations; by default the one in the column's heading, or else uM."
+    )
+    top_dose_um: PositiveFloat | dict[str, PositiveFloat] | None = Field(
+        None, description="The highest dose tested, for all drugs or by drug. Values that reach it are lower bounds."
+    )
+    extrapolated: Literal["cap", "keep"] = Field(
+        "cap",
+        description="GDSC's IC50s past `MAX_CONC`: `cap` makes them lower bounds at that dose; `keep` trusts them.",
+    )
+    contradictions: Literal["error", "drop"] = Field(
+        "error", description="What to do about a sample with contradictory outcomes: stop, or count it as missing."
+    )
+    drug_names: str | None = Field(
+        None, description="A table that names a screen's drug ids, such as `gdsc-compounds`."
+    )
+    gene_ids: str | None = Field(None, description="A table of symbols, aliases, Entrez and Ensembl ids: `gene-ids`.")
+    probes: str | None = Field(
+        None,
+        description="Probes to genes: a table, a GEO platform such as `GPL96`, or `keep` to use probes as they are.",
+    )
 
 
 class Locations(Settings):

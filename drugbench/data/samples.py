@@ -1,0 +1,185 @@
+"""Recognising one sample under the different names that files give it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from drugbench.data.tables import columns_named, file_name, known_text, plain_number
+from drugbench.errors import InputError
+
+ID_COLUMNS = (
+    *("CCLE Cell Line Name", "COSMIC_ID", "COSMIC", "ModelID", "DepMap_ID", "BROAD_ID", "SANGER_MODEL_ID", "sanger_id"),
+    *("CCLEName", "CCLE_ID", "ccle_name_2012", "RRID", "cellosaurus"),
+)
+NAME_COLUMNS = (
+    *("cell_line", "cell_line_name", "Primary Cell Line Name", "Cell line primary name", "StrippedCellLineName"),
+    *("model_name", "name", "line"),
+)
+TISSUE_COLUMNS = ("tissue", "OncotreeLineage", "lineage", "Site_Primary", "primary_site")
+PATIENT_COLUMNS = ("patient", "patient_id", "donor", "donor_id", "subject", "subject_id", "bcr_patient_barcode")
+
+_CCLE_NAME = re.compile(
+    r"(.+?)_(AUTONOMIC_GANGLIA|BILIARY_TRACT|BONE|BREAST|CENTRAL_NERVOUS_SYSTEM|CERVIX|ENDOMETRIUM|FIBROBLAST"
+    r"|HAEMATOPOIETIC_AND_LYMPHOID_TISSUE|KIDNEY|LARGE_INTESTINE|LIVER|LUNG|OESOPHAGUS|OVARY|PANCREAS|PLEURA|PROSTATE"
+    r"|SALIVARY_GLAND|SKIN|SMALL_INTESTINE|SOFT_TISSUE|STOMACH|THYROID|UPPER_AERODIGESTIVE_TRACT|URINARY_TRACT)"
+)
+_BARCODE = re.compile(r"(TCGA-\w\w-\w{4}|TARGET-\d\d-\w{6})(?:-(\d\d).*)?")
+_PRIMARY_TUMOUR = (None, "01", "03", "09")
+_HOMONYMS = {"TT", "KMH2", "MS1", "ML1"}
+"""Each is two unrelated cell lines, which only punctuation or the tissue tells apart."""
+_SERIAL = re.compile(r"(?:SAMPLE|PATIENT|SUBJECT|CASE|PT|[SPV])\d+|(?!697$)\d{1,3}")
+"""Names that any two studies may give to different samples. 697 is a cell line."""
+
+
+def ccle_tissue(name: str) -> str | None:
+    return match[2] if (match := _CCLE_NAME.fullmatch(name.upper())) else None
+
+
+def barcode_patient(name: str) -> str | None:
+    """The patient in a TCGA or TARGET barcode."""
+    return match[1] if (match := _BARCODE.fullmatch(name.upper().replace(".", "-"))) else None
+
+
+def _stem(name: str) -> str:
+    """A name without what CCLE, GDSC, R and spreadsheets add to it."""
+    name = re.sub(r"^(?:DATA\.|X)(?=\d)", "", name.upper())
+    name = re.sub(r"^(\d{4,})\.0$", r"\1", name)
+    return match[1] if (match := _CCLE_NAME.fullmatch(name)) else name
+
+
+def spelling(name: str) -> str:
+    """A name without its case, punctuation and decorations: `NCI-H460` and `NCIH460_LUNG` agree."""
+    return re.sub(r"[\W_]+", "", _stem(name))
+
+
+def _loose_key(name: str) -> str | None:
+    key = spelling(name)
+    return None if key in _HOMONYMS else key or None
+
+
+def _tumour_key(name: str) -> str | None:
+    match = _BARCODE.fullmatch(name.upper().replace(".", "-"))
+    return match[1] if match and match[2] in _PRIMARY_TUMOUR else None
+
+
+def _contradict(one: str, other: str) -> bool:
+    """Whether two names with one spelling still differ: `P1_LUNG` and `P1_LIVER`, or `P1-11` and `P11-1`."""
+    tissues = {ccle_tissue(one), ccle_tissue(other)} - {None}
+    numbers = [re.findall(r"\d+", _stem(name)) for name in (one, other)]
+    return len(tissues) > 1 or (numbers[0] != numbers[1] and len(numbers[0]) == len(numbers[1]))
+
+
+def _sole(pairs: Iterable[tuple[Hashable, Hashable]]) -> dict:
+    """Each key's value; None where a key has several."""
+    found: dict = {}
+    for key, value in pairs:
+        if key is not None:
+            found[key] = value if found.get(key, value) == value else None
+    return found
+
+
+class IdTable:
+    """A table with one row for each cell line or sample, and a column for each kind of id."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        columns = columns_named(table, ID_COLUMNS + NAME_COLUMNS)
+        if len(columns) < 3:  # A user's own table, where any column that tells all rows apart may be an id.
+            described = columns + columns_named(table, (*TISSUE_COLUMNS, "age"))
+            columns += [c for c in table.columns if c not in described and known_text(table[c]).dropna().is_unique]
+        if len(columns) < 2:
+            raise InputError(
+                f"{file_name(table)} cannot translate sample names: it has fewer than two columns of ids.",
+                "Give it one row for each sample, and a column for each kind of id.",
+            )
+        self.table = table.reset_index(drop=True)
+        self._names = [
+            [plain_number(name) if name.endswith(".0") else name for cell in row if cell not in ("", "NA")
+             for name in cell.split(";")]
+            for row in table[columns].itertuples(index=False)
+        ]  # fmt: skip
+        pairs = [(name, row) for row, names in enumerate(self._names) for name in names]
+        self._exact = _sole(pairs)
+        self._loose = _sole((_loose_key(name), row) for name, row in pairs)
+
+    def row(self, *names: str) -> int | None:
+        """The one row that a sample's names point to: as written if possible, else by spelling."""
+        rows = [self._exact.get(name) for name in names] + [self._loose.get(_loose_key(name)) for name in names]
+        return next((row for row in rows if row is not None), None)
+
+    def names(self, row: int | None) -> list[str]:
+        """The ids that belong to this row alone."""
+        return [] if row is None else [name for name in self._names[row] if self._exact[name] == row]
+
+
+@dataclass
+class Matching:
+    partner: dict[str, str] = field(default_factory=dict)
+    """A sample -> its name in the other file."""
+    how: dict[str, str] = field(default_factory=dict)
+    ambiguous: set[str] = field(default_factory=set)
+    """Names, of either file, that fit more than one sample."""
+
+
+def _by_key(names: Mapping[str, Sequence[str]], keys: Callable[[Sequence[str]], Iterable]) -> dict[Hashable, set[str]]:
+    groups = defaultdict(set)
+    for sample, aliases in names.items():
+        for key in keys(aliases):
+            if key is not None:
+                groups[key].add(sample)
+    return groups
+
+
+def match_samples(samples: Mapping[str, Sequence[str]], others: Iterable[str], ids: IdTable | None) -> Matching:
+    """Pair samples, each given with all of its names, one to one with the names in another file.
+
+    The surest evidence goes first. A key that two samples of one file share pairs nothing, even if one of them
+    is already paired: with `T.T` paired, `TT` is still no reason to pair `T-T`.
+    """
+    other_names = {name: (name,) for name in others}
+    row = ids.row if ids else lambda *_: None
+    steps: dict[str, Callable[[Sequence[str]], Iterable]] = {
+        "same name": lambda names: names[:1],
+        "another id in the table": lambda names: names,
+        "through the id table": lambda names: [row(*names)],
+        "same name but for case, punctuation or a suffix": lambda names: map(_loose_key, names),
+        "the patient's primary tumour": lambda names: map(_tumour_key, names),
+    }
+    matching, taken = Matching(), set()
+    for step, (how, keys) in enumerate(steps.items()):
+        if len(matching.partner) == min(len(samples), len(other_names)):
+            break
+        ours, theirs = _by_key(samples, keys), _by_key(other_names, keys)
+        for key in sorted(ours.keys() & theirs.keys(), key=str):
+            if len(ours[key]) > 1 or len(theirs[key]) > 1:
+                matching.ambiguous |= ours[key] | theirs[key]
+                continue
+            (sample,), (other,) = ours[key], theirs[key]
+            if sample in matching.partner or other in taken:
+                continue
+            if step > 2:
+                name = next(name for name in samples[sample] if key in keys([name]))
+                two_lines = len({row(*samples[sample]), row(other)} - {None}) > 1
+                two_biopsies = step == 4 and barcode_patient(name) not in (name, other)
+                if two_lines or (two_biopsies and not _same_biopsy(name, other)) or _contradict(name, other):
+                    continue
+            matching.partner[sample], matching.how[sample] = other, how
+            taken.add(other)
+    return matching
+
+
+def _same_biopsy(one: str, other: str) -> bool:
+    """Whether one barcode only adds detail to the other."""
+    return spelling(one).startswith(spelling(other)) or spelling(other).startswith(spelling(one))
+
+
+def identity(names: Iterable[str]) -> frozenset[str]:
+    """The keys under which another study would know this sample."""
+    keys = set()
+    for name in names:
+        key = spelling(name)
+        if key and not _SERIAL.fullmatch(key):
+            keys.add(name.upper() if key in _HOMONYMS else _tumour_key(name) or key)
+    return frozenset(keys)
