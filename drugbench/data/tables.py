@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -137,6 +137,17 @@ def to_numbers(table: pd.DataFrame, column: str) -> pd.Series:
 def known_text(cells: pd.Series) -> pd.Series:
     """The cells, with NaN for each way of writing that a value is missing. Not for ids: a line may be named `NA`."""
     return cells.where(~cells.isin([cell for cell in cells.dropna().unique() if is_missing(cell)]))
+
+
+def read_records(
+    path: Path, *, text: Sequence[str] = (), numbers: Sequence[str] = (), optional: Sequence[str] = ()
+) -> pd.DataFrame:
+    """Just these columns of a table, under these names, with NaN for blanks. The `optional` ones are text."""
+    table = read_table(path)
+    present = [*text, *(name for name in optional if find_column(table, name))]
+    texts = {name: table[require_column(table, name)] for name in present}
+    records = {name: cells.where(cells != "") for name, cells in texts.items()}
+    return pd.DataFrame(records | {name: to_numbers(table, require_column(table, name)) for name in numbers})
 
 
 def plain_number(cell: str) -> str:
