@@ -9,21 +9,25 @@ Both are one problem in the signed multipliers b, whose model is f(x) = sum_i b_
 
 A sample whose bounds are both 0 takes no part in training, but is still predicted. So one kernel matrix serves every
 fold of a cross-validation. Pairs are chosen, and the search stops, as in LIBSVM (Fan, Chen and Lin 2005).
+Where pairs zigzag, as on overlapping classes at a large C, Newton steps on the free multipliers cut the way short.
 """
 
 import numpy as np
 
+from drugbench.models.solvers.cholesky import factorise, new_system, substitute
 from drugbench.models.solvers.jit import kernel
 
 TOLERANCE = 1e-3
 """scikit-learn's default."""
 MAX_ROUNDS = 300
 """Bounds the time spent on a problem that float32 cannot resolve."""
+DAMPING = 1e-6
+"""Keeps a Newton system positive definite, though K may be of low rank and is rounded to float32."""
 FLAT = np.float32(1e-12)
 """Stands in for a curvature of zero, as between two identical samples."""
 
 
-@kernel(fastmath={"contract", "reassoc", "nsz"})
+@kernel()
 def solve(
     K: np.ndarray,
     target: np.ndarray,
@@ -40,12 +44,14 @@ def solve(
     """
     _make_feasible(beta, lower, upper)
     fitted = _times(K, beta)
+    steps = 40 + 4 * len(beta)
     for _ in range(MAX_ROUNDS):
-        # Steps track the residual in float32. Each round starts from an exact one, so errors cannot pile up.
-        converged = _take_steps(K, target, fitted, epsilon, lower, upper, beta, tolerance, 200 + 10 * len(beta))
-        if converged:
+        if _take_steps(K, target, fitted, epsilon, lower, upper, beta, tolerance, steps):
             break
+        _newton_steps(K, target, _times(K, beta), epsilon, lower, upper, beta, 30.0 * steps * len(beta))
+        # Steps track the residual in float32. Each round starts from an exact one, so errors cannot pile up.
         fitted = _times(K, beta)
+    _snap(beta, lower, upper)
     intercept = _intercept(target, fitted, epsilon, lower, upper, beta)
     for i in range(len(beta)):
         fitted[i] += intercept
@@ -137,7 +143,7 @@ def _take_steps(
             violation = max(violation, np.float32(slope).view(np.int32))
         if violation < enough:
             for k in range(n):
-                fitted[k] = target[k] - residual[k]
+                fitted[k] += np.float32(target[k] - fitted[k]) - residual[k]
             return True
         j = np.uint32(best & mask)
         curvature = max(own + diagonal[j] - K[i, j] - K[i, j], FLAT)
@@ -151,6 +157,79 @@ def _take_steps(
         rising[i], falling[i] = _offsets(beta[i], lower[i], upper[i], epsilon)
         rising[j], falling[j] = _offsets(beta[j], lower[j], upper[j], epsilon)
     return False
+
+
+@kernel()
+def _newton_steps(
+    K: np.ndarray,
+    target: np.ndarray,
+    fitted: np.ndarray,
+    epsilon: float,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    beta: np.ndarray,
+    budget: float,
+) -> None:
+    """Head for the optimum of the free multipliers. If one meets a bound on the way, fix it there and go on.
+
+    `budget` is in multiplications, and keeps these steps from costing much more than the pairs do.
+    """
+    free = np.empty(len(beta), np.int64)
+    while True:
+        count = 0
+        for i in range(len(beta)):
+            free[count] = i
+            count += beta[i] != 0 and lower[i] < beta[i] < upper[i]
+        budget -= count**3 / 6 + 4 * count**2
+        if count < 3 or budget < 0:
+            return
+        direction = _newton_direction(K, target, fitted, epsilon, beta, free[:count])
+        step, blocker, wall = 1.0, -1, 0.0
+        for a in range(count):
+            if not np.isfinite(direction[a]):
+                return
+            i = free[a]
+            limit = 0.0 if direction[a] * beta[i] < 0 else upper[i] if beta[i] > 0 else lower[i]
+            if abs(limit - beta[i]) < step * abs(direction[a]):
+                step, blocker, wall = (limit - beta[i]) / direction[a], i, limit
+        for a in range(count):
+            beta[free[a]] += step * direction[a]
+            for b in range(count):
+                fitted[free[b]] += step * direction[a] * K[free[a], free[b]]
+        if blocker < 0:
+            return
+        beta[blocker] = wall
+
+
+@kernel()
+def _newton_direction(
+    K: np.ndarray, target: np.ndarray, fitted: np.ndarray, epsilon: float, beta: np.ndarray, free: np.ndarray
+) -> np.ndarray:
+    """The last free multiplier moves against all the others, which keeps their sum at zero."""
+    size, last = len(free) - 1, free[-1]
+    system = new_system(size)
+    for a in range(size):
+        i = free[a]
+        shift = np.float64(K[last, last]) - K[i, last]
+        for b in range(a, size):
+            system[a, b] = shift + K[i, free[b]] - K[last, free[b]]
+        system[a, a] += DAMPING * (K[i, i] + K[last, last])
+        system[a, -1] = target[i] - fitted[i] - epsilon * np.sign(beta[i])
+        system[a, -1] -= target[last] - fitted[last] - epsilon * np.sign(beta[last])
+    factorise(system)
+    direction = np.zeros(size + 1)
+    substitute(system, direction[:size])
+    for a in range(size):
+        direction[size] -= direction[a]
+    return direction
+
+
+@kernel()
+def _snap(beta: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> None:
+    """A multiplier that only rounding keeps from a bound, or from zero, must not set the intercept as a free one."""
+    for i in range(len(beta)):
+        nearest = upper[i] if 2 * beta[i] > upper[i] else lower[i] if 2 * beta[i] < lower[i] else 0.0
+        beta[i] = nearest if abs(beta[i] - nearest) < 1e-12 * min(upper[i] - lower[i], 1e3) else beta[i]
 
 
 @kernel()
