@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from drugbench.models.flowps.markers import core_markers, top_auc
 from drugbench.models.solvers.jit import kernel
 
 BINS = 10
@@ -71,11 +72,13 @@ def every_gene(X: np.ndarray, rows: np.ndarray, y: Any, count: int, seed: int) -
 SELECTORS: dict[str, Callable[[np.ndarray, np.ndarray, Any, int, int], np.ndarray]] = {
     "chi2": chi2_binned,
     "chi2_sums": chi2_sums,
+    "auc": lambda X, rows, y, count, seed: top_auc(X, rows, y, count),
+    "core_markers": lambda X, rows, y, count, seed: core_markers(X, rows, y, count),
     "variance": most_variable,
     "random": at_random,
     "all": every_gene,
 }
-SUPERVISED = frozenset({"chi2", "chi2_sums"})
+SUPERVISED = frozenset({"chi2", "chi2_sums", "auc", "core_markers"})
 """The selectors that need labels."""
 
 
