@@ -36,5 +36,8 @@ def predictable_half(lines: np.ndarray, y: np.ndarray, near: np.ndarray, far: np
 
 def disagreement(lines: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> np.ndarray:
     """Steps 15.1 to 15.4: for each candidate, the variance of three SVRs' predictions."""
+    # Only the largest variance matters, and single precision halves the costliest product. Training stays in double:
+    # LIBSVM stops at a tolerance, so its answer can move by far more than a rounding error in its input.
     with sharing():
-        return np.var([ScaledSVR(kernel).fit(lines, y).predict(candidates) for kernel in KERNELS], axis=0)
+        committee = [ScaledSVR(kernel).fit(lines, y) for kernel in KERNELS]
+        return np.var([member.predict(candidates, dtype=np.float32) for member in committee], axis=0)

@@ -59,9 +59,9 @@ def gram(scaling: Scaling) -> np.ndarray:
 
 
 @shared
-def cross_gram(scaling: Scaling, queries: np.ndarray) -> np.ndarray:
-    """Inner products of the queries (rows) with the training samples."""
-    products = np.zeros((len(queries), len(scaling.X)))
+def cross_gram(scaling: Scaling, queries: np.ndarray, dtype: type = np.float64) -> np.ndarray:
+    """Inner products of the queries (rows) with the training samples, multiplied in the precision `dtype`."""
+    products: np.ndarray = np.zeros((len(queries), len(scaling.X)), dtype)
     for query_block, block in zip(scaling.blocks(queries), scaling.blocks(scaling.X), strict=True):
-        products += query_block @ block.T
+        products += query_block.astype(dtype, copy=False) @ block.astype(dtype, copy=False).T
     return products

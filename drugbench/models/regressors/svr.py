@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.svm import SVR
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from drugbench.models.regressors.scaling import cross_gram, gram, scaling_of
@@ -39,10 +40,11 @@ class ScaledSVR(RegressorMixin, BaseEstimator):
         self.intercept_ = machine.intercept_[0] * deviation + mean
         return self
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
+    def predict(self, X: ArrayLike, *, dtype: type = np.float64) -> np.ndarray:
+        """`dtype` is the precision of the kernel; `np.float32` takes half the time."""
         check_is_fitted(self)
         queries = validate_data(self, X, dtype=np.float64, reset=False)
-        return self._kernel(cross_gram(self.scaling_, queries)) @ self.dual_coef_ + self.intercept_
+        return self._kernel(cross_gram(self.scaling_, queries, dtype)) @ self.dual_coef_ + self.intercept_
 
     def _kernel(self, products: np.ndarray) -> np.ndarray:
         if self.kernel == "linear":
@@ -50,3 +52,8 @@ class ScaledSVR(RegressorMixin, BaseEstimator):
         scaled = products / self.scaling_.n_varying
         # Two squarings are many times faster than a general power.
         return np.tanh(scaled) if self.kernel == "sigmoid" else np.square(np.square(scaled)) * scaled
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = self.kernel != "linear"  # On the few features of scikit-learn's own checks.
+        return tags
