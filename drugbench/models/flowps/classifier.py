@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from drugbench.models.flowps.auc import auc, auc_without_each
 from drugbench.models.flowps.base import ResponderClassifier
-from drugbench.models.flowps.learners import RESPONDER, Explained, is_explained, make_learner
+from drugbench.models.flowps.learners import RESPONDER, Explained, Learner, is_explained, make_learner
 from drugbench.models.flowps.windows import Neighbourhood, neighbourhoods
 
 MAX_WINDOWS = 50_000_000
@@ -39,12 +39,22 @@ class FloWPSClassifier(ResponderClassifier):
 
     Attributes
     ----------
+    profiles_, labels_ : the training set, as genes by samples and as 0 or 1.
     m_, k_ : the grid.
     loo_predictions_ : (m, k, samples) each training sample's prediction from the others.
     auc_ : (m, k) their AUC; NaN in a cell dropped because most samples keep no gene there.
     accountable_ : (m, k) the prediction-accountable set, as a mask.
     empty_windows_ : how many leave-one-out windows kept no gene, and so predicted the midpoint.
     """
+
+    learner_: Learner
+    profiles_: np.ndarray
+    labels_: np.ndarray
+    m_: np.ndarray
+    k_: np.ndarray
+    loo_predictions_: np.ndarray
+    auc_: np.ndarray
+    accountable_: np.ndarray
 
     def __init__(
         self,

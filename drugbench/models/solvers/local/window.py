@@ -5,7 +5,7 @@ import numpy as np
 from drugbench.models.solvers.jit import kernel
 
 # Sums may be reordered and fused, so that they vectorise. Infinities keep their meaning.
-FAST = {"reassoc", "contract", "nsz", "arcp"}
+FAST = {"reassoc", "contract", "nsz"}
 
 
 @kernel(fastmath=FAST)
