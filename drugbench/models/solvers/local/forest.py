@@ -59,15 +59,10 @@ def _grow(
     At a split the query's side keeps the node's number and the other side gets a new one, so node 0 ends as its leaf.
     """
     genes, k = order.shape
-    draws, node_of, members = np.zeros(k, dtype=np.uint32), np.empty(k, dtype=np.uint32), np.empty(k + 1, np.uint32)
-    drawn_responders = 0.0
-    for draw in range(k):
-        i = int(uniform(seed, draw) * k)
-        draws[i] += 1
-        drawn_responders += labels[i]
+    draws, weights = _bootstrap(labels, k, balanced, seed)
+    node_of, members = np.empty(k, dtype=np.uint32), np.empty(k + 1, dtype=np.uint32)
     for i in range(k):
         node_of[i] = 0 if draws[i] else k
-    weights = class_weights(drawn_responders, k, balanced)
     deck, gains = np.empty(genes, dtype=np.uint32), np.zeros(genes)
     for g in range(genes):
         deck[g] = g
@@ -88,11 +83,13 @@ def _grow(
             used += 1
             g = deck[pick]
             deck[pick], deck[tried] = deck[tried], g
-            size = 0
+            size = np.uint32(0)
             for place in range(k):
                 members[size] = order[g, place]
-                size += node_of[order[g, place]] == node
-            gain, cut = _best_cut(values[g], labels, members[:size], draws, others, responders, weights, count_entropy)
+                size = np.uint32(size + (node_of[order[g, place]] == node))
+            gain, cut = _best_cut(
+                values[g], labels, members[:size], draws, others, responders, weights, count_entropy, best
+            )
             if gain > best:
                 best, gene, threshold = gain, int(g), cut
         if gene < 0:
@@ -110,6 +107,17 @@ def _grow(
 
 
 @kernel()
+def _bootstrap(labels: np.ndarray, k: int, balanced: bool, seed: int) -> tuple[np.ndarray, tuple[float, float]]:
+    """How often each sample is drawn, and the class weights of that draw. It uses the seed's first k numbers."""
+    draws, responders = np.zeros(k, dtype=np.uint32), 0.0
+    for draw in range(k):
+        i = int(uniform(seed, draw) * k)
+        draws[i] += 1
+        responders += labels[i]
+    return draws, class_weights(responders, k, balanced)
+
+
+@kernel()
 def _best_cut(
     values: np.ndarray,
     labels: np.ndarray,
@@ -119,26 +127,29 @@ def _best_cut(
     responders: int,
     weights: tuple[float, float],
     count_entropy: np.ndarray,
+    best: float,
 ) -> tuple[float, float]:
-    """The largest fall in weighted entropy along one gene, and its threshold; -inf if the gene is constant."""
-    least, threshold = np.inf, 0.0
-    others_below = responders_below = 0
-    tied = False
+    """The largest fall in weighted entropy along one gene, and its threshold. Without one above `best`, `best` itself.
+
+    The fall is at most the split's chi-square, which needs no logarithm and rules most cuts out.
+    """
+    other_weight, responder_weight = weights
+    total = others * other_weight + responders * responder_weight
+    factor = total * other_weight * responder_weight / (others * responders)
+    entropy = _entropy(others, responders, weights, count_entropy)
+    threshold, others_below, responders_below = 0.0, 0, 0
     for place in range(len(members) - 1):
         i, j = members[place], members[place + 1]
         responders_below += draws[i] * (labels[i] > 0)
         others_below += draws[i] * (labels[i] == 0)
-        if values[i] == values[j]:
-            tied = True
-            continue
-        # The best cut never lies inside a run of one class (Fayyad and Irani 1992), but ties may hide a run's end.
-        if labels[i] != labels[j] or tied or (place + 2 < len(members) and values[j] == values[members[place + 2]]):
-            entropy = _entropy(others_below, responders_below, weights, count_entropy)
-            entropy += _entropy(others - others_below, responders - responders_below, weights, count_entropy)
-            if entropy < least:
-                least, threshold = entropy, (values[i] + values[j]) / 2
-        tied = False
-    return _entropy(others, responders, weights, count_entropy) - least, threshold
+        below = others_below * other_weight + responders_below * responder_weight
+        imbalance = float(others_below * responders - responders_below * others)
+        if factor * imbalance * imbalance > best * below * (total - below) and values[i] < values[j]:
+            fall = entropy - _entropy(others_below, responders_below, weights, count_entropy)
+            fall -= _entropy(others - others_below, responders - responders_below, weights, count_entropy)
+            if fall > best:
+                best, threshold = fall, (values[i] + values[j]) / 2
+    return best, threshold
 
 
 @kernel()
