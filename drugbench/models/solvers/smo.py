@@ -96,7 +96,7 @@ def _offsets(beta: float, lower: float, upper: float, epsilon: float) -> tuple[f
 def _tagged(value: np.float32, index: int, mask: np.int32) -> np.int32:
     """An integer that sorts as `value` does, with `index` in its last bits: max vectorises, argmax does not."""
     bits = np.float32(value).view(np.int32)
-    return np.int32(((bits ^ ((bits >> 31) & 0x7FFFFFFF)) & ~mask) | index)
+    return np.int32((np.int32(bits ^ 0x7FFFFFFF if bits < 0 else bits) & ~mask) | index)
 
 
 @kernel(fastmath={"contract", "nsz"})
@@ -122,7 +122,6 @@ def _take_steps(
     while mask < n - 1:
         mask = np.int32(2 * mask + 1)
     zero, least = np.float32(0), np.int32(-(2**31))
-    enough = np.float32(tolerance).view(np.int32)
     i = j = np.uint32(0)
     moved = top = zero
     for _ in range(steps):
@@ -134,29 +133,38 @@ def _take_steps(
             best = max(best, _tagged(value + (rising[k] - top), k, mask))
         i = np.uint32(best & mask)
         top, own = residual[i] + rising[i], diagonal[i]
-        best = violation = least
+        best = least
         for k in range(n):
             slope = top - (residual[k] + falling[k])
             curvature = own + diagonal[k] - K[i, k] - K[i, k]
             gain = slope * abs(slope) / (curvature if curvature > FLAT else FLAT)
             best = max(best, np.int32((np.float32(gain).view(np.int32) & ~mask) | k))
-            violation = max(violation, np.float32(slope).view(np.int32))
-        if violation < enough:
+        j = np.uint32(best & mask)
+        slope = top - (residual[j] + falling[j])
+        if slope < tolerance and _is_optimal(residual, falling, np.float32(top - tolerance)):
             for k in range(n):
                 fitted[k] += np.float32(target[k] - fitted[k]) - residual[k]
             return True
-        j = np.uint32(best & mask)
         curvature = max(own + diagonal[j] - K[i, j] - K[i, j], FLAT)
         # The penalty has a kink at zero, so a step ends there as it does at a bound.
         ceiling = upper[i] if beta[i] >= 0 else 0.0
         floor = lower[j] if beta[j] <= 0 else 0.0
-        step = min(np.float64((top - (residual[j] + falling[j])) / curvature), ceiling - beta[i], beta[j] - floor)
+        step = min(np.float64(slope / curvature), ceiling - beta[i], beta[j] - floor)
         beta[i] = ceiling if step == ceiling - beta[i] else beta[i] + step
         beta[j] = floor if step == beta[j] - floor else beta[j] - step
         moved = np.float32(step)
         rising[i], falling[i] = _offsets(beta[i], lower[i], upper[i], epsilon)
         rising[j], falling[j] = _offsets(beta[j], lower[j], upper[j], epsilon)
     return False
+
+
+@kernel()
+def _is_optimal(residual: np.ndarray, falling: np.ndarray, level: np.float32) -> bool:
+    """Whether no multiplier can be lowered at a cost below `level`."""
+    cheaper = False
+    for k in range(len(residual)):
+        cheaper |= residual[k] + falling[k] < level
+    return not cheaper
 
 
 @kernel()
