@@ -61,7 +61,7 @@ def most_variable(X: np.ndarray, rows: np.ndarray, y: Any, count: int, seed: int
 def at_random(X: np.ndarray, rows: np.ndarray, y: Any, count: int, seed: int) -> np.ndarray:
     """A seeded draw: the control for any other selection."""
     _, low, high = _summarise(X, rows, np.zeros_like(rows))
-    return _best(np.random.default_rng(seed).random(X.shape[1]), low < high, count)
+    return _best(np.random.default_rng(seed).random(low.shape), low < high, count)
 
 
 def every_gene(X: np.ndarray, rows: np.ndarray, y: Any, count: int, seed: int) -> np.ndarray:

@@ -48,7 +48,7 @@ def solve(
     for _ in range(MAX_ROUNDS):
         if _take_steps(K, target, fitted, epsilon, lower, upper, beta, tolerance, steps):
             break
-        _newton_steps(K, target, _times(K, beta), epsilon, lower, upper, beta, 30.0 * steps * len(beta))
+        _newton_steps(K, target, epsilon, lower, upper, beta, 30.0 * steps * len(beta))
         # Steps track the residual in float32. Each round starts from an exact one, so errors cannot pile up.
         fitted = _times(K, beta)
     _snap(beta, lower, upper)
@@ -171,7 +171,6 @@ def _is_optimal(residual: np.ndarray, falling: np.ndarray, level: np.float32) ->
 def _newton_steps(
     K: np.ndarray,
     target: np.ndarray,
-    fitted: np.ndarray,
     epsilon: float,
     lower: np.ndarray,
     upper: np.ndarray,
@@ -182,7 +181,7 @@ def _newton_steps(
 
     `budget` is in multiplications, and keeps these steps from costing much more than the pairs do.
     """
-    free = np.empty(len(beta), np.int64)
+    fitted, free = _times(K, beta), np.empty(len(beta), np.int64)
     while True:
         count = 0
         for i in range(len(beta)):
