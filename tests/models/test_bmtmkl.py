@@ -110,9 +110,10 @@ def test_each_view_gives_its_own_kernels():
     assert view_kernels(X[:20], X[20:], (6, 4)) == pytest.approx(np.array(plain))
 
 
-def test_a_binary_view_stays_binary_after_imputation():
-    X = np.array([[5.0, 1, 0], [6, 0.4, 1], [7, 0.4, 0], [8, 0, 1]])
-    assert len(view_kernels(X, X, (2,))) == 4
+def test_views_wider_than_the_data_are_refused():
+    X, Y, _, _ = screen()
+    with pytest.raises(ValueError, match="views"):
+        BMTMKLRegressor(views=(20, 30)).fit(X, Y)
 
 
 def test_learns_from_a_view_when_the_genes_say_nothing():

@@ -11,6 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from drugbench.models.link import DEFINITIONS, LinkPredictionRegressor, estimator
 from drugbench.models.link.leverage import leverage_scores, top_columns
+from drugbench.models.regressors import svr
 from drugbench.models.sharing import sharing
 
 
@@ -59,7 +60,8 @@ def plain_link_prediction(X, y, tumours):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("lines", "genes"), [(41, 300), (60, 40), (70, 8)])
-def test_all_variants_match_a_plain_implementation(lines, genes, seed):
+def test_all_variants_match_a_plain_implementation(lines, genes, seed, monkeypatch):
+    monkeypatch.setattr(svr, "NARROW", 0)  # LIBSVM on both sides, since two solvers stop at different points.
     X, y, tumours = screen(lines, genes, seed=seed)
     expected = plain_link_prediction(X, y, tumours)
     with sharing():

@@ -4,6 +4,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.linear_model import ElasticNet, Ridge
 from sklearn.model_selection import ParameterGrid
+from sklearn.svm import SVR
 from sklearn.utils.estimator_checks import check_estimator
 
 from drugbench.models.regressors import DEFINITIONS, AutoRidge, ElasticNetRegressor, ScaledSVR
@@ -48,6 +49,15 @@ def test_svr_matches_e1071(golden, kernel, suffix, tol):
     X, y, queries = read(golden / "svr", "x_train", "y_train", "x_test")
     expected = pd.read_csv(golden / "svr" / "out_pred.csv")[kernel + suffix].to_numpy()
     assert ScaledSVR(kernel, tol=tol).fit(X, y).predict(queries) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("genes", [5, 30, 55])
+def test_linear_svr_on_few_genes_matches_scikit_learn(genes):
+    X, y, queries = screen(40, genes)
+    Z, new = ((M - X.mean(axis=0)) / X.std(axis=0, ddof=1) for M in (X, queries))
+    expected = SVR(kernel="linear", tol=1e-9).fit(Z, (y - y.mean()) / y.std(ddof=1)).predict(new)
+    predictions = ScaledSVR(tol=1e-5).fit(X, y).predict(queries)
+    assert (predictions - y.mean()) / y.std(ddof=1) == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("name", ["ridge", "svr_linear", "svr_sigmoid", "bmtmkl"])
@@ -117,13 +127,12 @@ def test_elastic_net_meets_the_optimality_conditions_with_duplicate_genes(seed):
         ("elastic_net", {"l1_ratio": 2}),
         ("geeleher", {"drop_fraction": 1}),
         ("bmtmkl", {"beta": 0}),
-        ("bmtmkl", {"views": (5,)}),
+        ("bmtmkl", {"alpha": "high"}),
     ],
 )
-def test_a_bad_parameter_is_named(name, parameters):
-    X, y, _ = screen(10, 5)
+def test_a_bad_parameter_is_named_before_the_data_are_read(name, parameters):
     with pytest.raises(ValueError, match=next(iter(parameters))):
-        clone(BY_NAME[name].estimator).set_params(**parameters).fit(X, y)
+        clone(BY_NAME[name].estimator).set_params(**parameters).fit(None, None)
 
 
 @pytest.mark.filterwarnings("ignore")

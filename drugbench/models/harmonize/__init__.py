@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from drugbench.errors import InputError
+from drugbench.errors import InputError, suggestion
 from drugbench.models.harmonize.batches import combat, zscore
 from drugbench.models.harmonize.quantiles import mean_distribution, onto_distribution, ranks
 
@@ -29,7 +29,7 @@ def harmonize(
     `reference` and `seed` are Shambhala's, and the training data stand in for a set that is not given.
     """
     if method not in METHODS:
-        raise InputError(f"there is no harmonisation called {method!r}.", f"Choose one of {', '.join(METHODS)}.")
+        raise InputError(f"there is no harmonisation called {method!r}.", suggestion(method, METHODS))
     if method in NEEDS_COHORT and len(cohort) < MIN_COHORT:
         raise InputError(
             f"`{method}` needs a cohort of at least {MIN_COHORT} samples, and this one has {len(cohort)}.",

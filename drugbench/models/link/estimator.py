@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from drugbench.models.link.doubling import doubled
 from drugbench.models.link.filtering import filter_links
 from drugbench.models.link.leverage import leverage_scores, top_columns
+from drugbench.models.regressors.parameters import check_choice, check_number
 from drugbench.models.regressors.ridge import AutoRidge
 from drugbench.models.regressors.svr import ScaledSVR
 from drugbench.models.sharing import shared
@@ -77,15 +78,11 @@ class LinkPredictionRegressor(RegressorMixin, BaseEstimator):
         return _filtered_links(self.X_, tuple(self.y_.tolist()), cohort, self.step, self.additions)
 
     def _check_parameters(self) -> None:
-        for name, choices in (("algorithm", ALGORITHMS), ("learner", tuple(LEARNERS))):
-            if getattr(self, name) not in choices:
-                raise ValueError(f"{name} must be one of {', '.join(choices)}; got {getattr(self, name)!r}.")
-        if not 0 <= self.step <= 1:
-            raise ValueError(f"step must be from 0 to 1; got {self.step!r}.")
-        if not isinstance(self.additions, int | np.integer) or self.additions < 0:
-            raise ValueError(f"additions must be a whole number, 0 or more; got {self.additions!r}.")
-        if not 0 < self.column_fraction <= 1:
-            raise ValueError(f"column_fraction must be above 0 and at most 1; got {self.column_fraction!r}.")
+        check_choice("algorithm", self.algorithm, ALGORITHMS)
+        check_choice("learner", self.learner, LEARNERS)
+        check_number("step", self.step, "[0, 1]")
+        check_number("additions", self.additions, "[0, inf)", whole=True)
+        check_number("column_fraction", self.column_fraction, "(0, 1]")
 
 
 class Links(NamedTuple):

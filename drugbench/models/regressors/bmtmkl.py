@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
+from drugbench.models.regressors.parameters import check_number
 from drugbench.models.regressors.variational import GammaPrior, Posterior
 from drugbench.models.regressors.view_kernels import view_kernels
 
@@ -41,10 +42,12 @@ class BMTMKLRegressor(RegressorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """`y` is one drug's response, or a column for each drug, with NaN where a line was not measured."""
+        self._check_parameters()
         checks = {"dtype": np.float64}, {"dtype": np.float64, "ensure_2d": False, "ensure_all_finite": "allow-nan"}
         self.X_, responses = validate_data(self, X, y, validate_separately=checks)
         check_consistent_length(self.X_, responses)
-        self._check_parameters()
+        if min(self.views, default=1) < 1 or sum(self.views) >= self.n_features_in_:
+            raise ValueError(f"views of widths {self.views} do not fit beside genes in {self.n_features_in_} columns.")
         target, *related = responses.reshape(len(responses), -1).T
         if (count := np.count_nonzero(~np.isnan(target))) < 2:
             raise ValueError(f"BMTMKL needs 2 responses to the first drug; got {count} sample(s) with one.")
@@ -77,12 +80,11 @@ class BMTMKLRegressor(RegressorMixin, BaseEstimator):
         return self.max_iter
 
     def _check_parameters(self) -> None:
-        if not (self.alpha > 0 and self.beta > 0 and self.max_iter >= 1):
-            raise ValueError("alpha, beta and max_iter must be above 0.")
-        if not 0 <= self.slack <= 0.5:
-            raise ValueError(f"slack must be from 0 to 0.5; got {self.slack!r}.")
-        if min(self.views, default=1) < 1 or sum(self.views) >= self.n_features_in_:
-            raise ValueError(f"views of widths {self.views} do not fit beside genes in {self.n_features_in_} columns.")
+        check_number("alpha", self.alpha, "(0, inf)")
+        check_number("beta", self.beta, "(0, inf)")
+        check_number("max_iter", self.max_iter, "[1, inf)", whole=True)
+        check_number("tol", self.tol, "[0, inf)")
+        check_number("slack", self.slack, "[0, 0.5]")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -15,6 +15,8 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import Lasso
 from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
+from drugbench.models.regressors.parameters import check_number
+
 MAX_STEPS = 500
 
 
@@ -28,6 +30,7 @@ class ElasticNetRegressor(RegressorMixin, BaseEstimator):
         self.l1_ratio = l1_ratio
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        _check_penalty(self.alpha, self.l1_ratio)
         path = _Path(*validate_data(self, X, y, dtype=np.float64, y_numeric=True))
         self.coef_, self.intercept_ = path.solve(self.alpha, self.l1_ratio)
         return self
@@ -42,8 +45,15 @@ class ElasticNetRegressor(RegressorMixin, BaseEstimator):
         """Predict the queries at each point, each solution starting from the one with the next stronger L1 penalty."""
         path = _Path(*check_X_y(X, y, dtype=np.float64, y_numeric=True))
         settings = [(point.get("alpha", self.alpha), point.get("l1_ratio", self.l1_ratio)) for point in points]
+        for pair in settings:
+            _check_penalty(*pair)
         models = {pair: path.solve(*pair) for pair in sorted(set(settings), key=lambda p: (-p[0] * p[1], p))}
         return np.array([queries @ models[pair][0] + models[pair][1] for pair in settings])
+
+
+def _check_penalty(alpha: float, l1_ratio: float) -> None:
+    check_number("alpha", alpha, "(0, inf)")
+    check_number("l1_ratio", l1_ratio, "[0, 1]")
 
 
 class _Path:
@@ -61,8 +71,6 @@ class _Path:
 
     def solve(self, alpha: float, l1_ratio: float) -> tuple[np.ndarray, float]:
         """The weights and the intercept."""
-        if not (alpha > 0 and 0 <= l1_ratio <= 1):
-            raise ValueError(f"alpha must be above 0 and l1_ratio from 0 to 1; got {alpha!r} and {l1_ratio!r}.")
         l1, l2 = alpha * l1_ratio, alpha * (1 - l1_ratio)
         if l1_ratio == 1:  # Without a ridge penalty the dual is not smooth.
             weights = Lasso(alpha, fit_intercept=False, tol=1e-6, max_iter=10_000).fit(self.genes.T, self.y).coef_

@@ -10,6 +10,7 @@ from scipy.optimize import minimize_scalar
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from drugbench.models.regressors.parameters import check_number
 from drugbench.models.regressors.ridge import AutoRidge
 
 # A power nearer to zero than this is replaced by its limit, the logarithm.
@@ -31,8 +32,7 @@ class GeeleherRegressor(RegressorMixin, BaseEstimator):
         self.joint_variance = joint_variance
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        if not 0 <= self.drop_fraction < 1:
-            raise ValueError(f"drop_fraction must be at least 0 and below 1; got {self.drop_fraction!r}.")
+        check_number("drop_fraction", self.drop_fraction, "[0, 1)")
         genes, response = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
         response = response.astype(np.float64)
         self.power_ = Power.normalizing(response) if self.power_transform and np.ptp(response) else None

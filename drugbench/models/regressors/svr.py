@@ -9,13 +9,17 @@ from sklearn.svm import SVR
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from drugbench.models.regressors.parameters import check_choice, check_number
 from drugbench.models.regressors.scaling import cross_gram, gram, scaling_of
+from drugbench.models.solvers import smo
 
 KERNELS = ("linear", "polynomial", "sigmoid")
+# With fewer genes per sample than this, a linear kernel is (nearly) singular, and LIBSVM can take minutes.
+NARROW = 1.5
 
 
 class ScaledSVR(RegressorMixin, BaseEstimator):
-    """LIBSVM's epsilon-regression on standardised genes and a standardised response.
+    """Epsilon-regression on standardised genes and a standardised response.
 
     With g = 1 / (genes that vary), the kernels are `linear` u.v, `polynomial` (g u.v)^5 and `sigmoid` tanh(g u.v).
     `epsilon` is in standard deviations of the response.
@@ -28,16 +32,16 @@ class ScaledSVR(RegressorMixin, BaseEstimator):
         self.tol = tol
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        if self.kernel not in KERNELS:
-            raise ValueError(f"kernel must be one of {', '.join(KERNELS)}; got {self.kernel!r}.")
+        check_choice("kernel", self.kernel, KERNELS)
+        check_number("C", self.C, "(0, inf)")
+        check_number("epsilon", self.epsilon, "[0, inf)")
+        check_number("tol", self.tol, "(0, inf)")
         genes, response = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
         self.scaling_ = scaling_of(genes)
-        mean, deviation = response.mean(dtype=np.float64), response.std(ddof=1, dtype=np.float64) or 1.0
-        machine = SVR(kernel="precomputed", C=self.C, epsilon=self.epsilon, tol=self.tol)
-        machine.fit(self._kernel(gram(self.scaling_)), (response - mean) / deviation)
-        self.dual_coef_ = np.zeros(len(genes))
-        self.dual_coef_[machine.support_] = machine.dual_coef_[0] * deviation
-        self.intercept_ = machine.intercept_[0] * deviation + mean
+        response = response.astype(np.float64)
+        mean, deviation = response.mean(), response.std(ddof=1) or 1.0
+        weights, intercept = self._solve(self._kernel(gram(self.scaling_)), (response - mean) / deviation)
+        self.dual_coef_, self.intercept_ = weights * deviation, intercept * deviation + mean
         return self
 
     def predict(self, X: ArrayLike, *, dtype: type = np.float64) -> np.ndarray:
@@ -45,6 +49,19 @@ class ScaledSVR(RegressorMixin, BaseEstimator):
         check_is_fitted(self)
         queries = validate_data(self, X, dtype=np.float64, reset=False)
         return self._kernel(cross_gram(self.scaling_, queries, dtype)) @ self.dual_coef_ + self.intercept_
+
+    def _solve(self, K: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
+        """Each sample's weight, and the intercept: by LIBSVM, as in e1071, wherever that is quick."""
+        weights = np.zeros(len(y))
+        if self.kernel == "linear" and self.scaling_.n_varying < NARROW * len(y):
+            bound = np.full(len(y), float(self.C))
+            intercept, _ = smo.solve(
+                K.astype(np.float32), y, float(self.epsilon), -bound, bound, weights, float(self.tol)
+            )
+            return weights, intercept
+        machine = SVR(kernel="precomputed", C=self.C, epsilon=self.epsilon, tol=self.tol).fit(K, y)
+        weights[machine.support_] = machine.dual_coef_[0]
+        return weights, machine.intercept_[0]
 
     def _kernel(self, products: np.ndarray) -> np.ndarray:
         if self.kernel == "linear":

@@ -40,8 +40,9 @@ class Posterior:
     ) -> None:
         self.prior, self.K = prior, kernels.reshape(-1, Y.shape[1])
         self.measured, self.y = ~np.isnan(Y), np.nan_to_num(Y)
-        self.n, drugs, terms = self.measured.sum(axis=1), len(Y), 1 + len(kernels)
-        self.a, self.G = start or (np.zeros(Y.shape), np.zeros((drugs, len(kernels), Y.shape[1])))
+        self.n, drugs = self.measured.sum(axis=1), len(Y)
+        self.a: np.ndarray = start[0].copy() if start else np.zeros(Y.shape)
+        self.G: np.ndarray = start[1] if start else np.zeros((drugs, len(kernels), Y.shape[1]))
         self.a_covariances = [WeightCovariance(kernels, np.flatnonzero(row), slack) for row in self.measured]
         self.a_variance = np.ones(Y.shape)
         self.F, self.F_variance = self._outputs(), np.array([np.trace(own.H) for own in self.a_covariances])
@@ -50,7 +51,7 @@ class Posterior:
         self.w = np.concatenate([np.zeros(drugs), np.ones(len(kernels))])
         """(b_1, ..., b_T, e_1, ..., e_P)."""
         self.w_covariance = np.eye(len(self.w))
-        self.own = np.array([[drug, *range(drugs, drugs + terms - 1)] for drug in range(drugs)])
+        self.own = np.array([[drug, *range(drugs, len(self.w))] for drug in range(drugs)])
         """For each drug, where its (b, e) lie in w."""
 
     def update(self) -> None:

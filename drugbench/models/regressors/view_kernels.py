@@ -18,7 +18,8 @@ def view_kernels(X: np.ndarray, queries: np.ndarray, views: Sequence[int]) -> np
     genes, *tables = zip(np.split(X, edges, axis=1), np.split(queries, edges, axis=1), strict=True)
     kernels = gaussian_kernels(*genes)
     for table, query_table in tables:
-        kernels += [jaccard_kernel(table, query_table)] if is_binary(table) else gaussian_kernels(table, query_table)
+        binary = np.isin(table, (0, 1)).all()
+        kernels += [jaccard_kernel(table, query_table)] if binary else gaussian_kernels(table, query_table)
     return np.array(kernels)
 
 
@@ -36,11 +37,3 @@ def jaccard_kernel(X: np.ndarray, queries: np.ndarray) -> np.ndarray:
     both = queries @ X.T
     either = np.add.outer((queries**2).sum(axis=1), (X**2).sum(axis=1)) - both
     return np.divide(both, either, out=np.ones_like(both), where=either > 0)
-
-
-def is_binary(table: np.ndarray) -> bool:
-    """Whether all values are 0 or 1, but for one value in between per column, which imputation leaves."""
-    if table.min() < 0 or table.max() > 1:
-        return False
-    between = np.where((table > 0) & (table < 1), table, 0)
-    return bool(((between == 0) | (between == between.max(axis=0))).all())
