@@ -22,7 +22,12 @@ def midpoint(classifier: BaseEstimator) -> float:
 
 
 def grid_scores(
-    estimator: BaseEstimator, points: Sequence[Mapping[str, Any]], X: np.ndarray, y: np.ndarray, queries: np.ndarray
+    estimator: BaseEstimator,
+    points: Sequence[Mapping[str, Any]],
+    X: np.ndarray,
+    y: np.ndarray,
+    queries: np.ndarray,
+    **fit_params: Any,
 ) -> np.ndarray:
     """Train at each grid point and score the queries: one row per point.
 
@@ -32,4 +37,5 @@ def grid_scores(
     varied = {name for point in points for name in point}
     if hasattr(estimator, "score_grid") and varied <= set(estimator.grid_parameters):
         return estimator.score_grid(points, X, y, queries)
-    return np.array([scores(clone(estimator).set_params(**point).fit(X, y), queries) for point in points])
+    fitted = (clone(estimator).set_params(**point).fit(X, y, **fit_params) for point in points)
+    return np.array([scores(one, queries) for one in fitted])

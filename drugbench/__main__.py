@@ -1,0 +1,3 @@
+from drugbench.cli import main
+
+main()
