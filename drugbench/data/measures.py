@@ -54,10 +54,10 @@ class Measure:
 MEASURES = {
     measure.name: measure
     for measure in (
-        Measure("ec50", "uM", "-log10 M", concentration=True),
-        Measure("ic50", "uM", "-log10 M", concentration=True),
-        Measure("ln_ic50", "ln uM", "-log10 M", concentration=True, logged=True),
-        Measure("auc", "area under the viability curve", "-AUC"),
+        Measure("ec50", "uM", "potency in -log10 M", concentration=True),
+        Measure("ic50", "uM", "potency in -log10 M", concentration=True),
+        Measure("ln_ic50", "ln uM", "potency in -log10 M", concentration=True, logged=True),
+        Measure("auc", "area under the viability curve", "negated AUC"),
         Measure("activity_area", "area over the viability curve", "activity area", lower_is_sensitive=False),
     )
 }

@@ -71,7 +71,7 @@ def _compute(
                 advance(len(finished))
                 for task, outcome in finished:
                     if isinstance(outcome, Result):
-                        seconds[task.model] += outcome.details["seconds"]  # type: ignore[assignment]
+                        seconds[task.model] += outcome.details["seconds"]
                     elif (task.model, outcome) not in reasons and len(reasons) < 10:
                         reasons.add((task.model, outcome))
                         log.warning("%s failed (%s): %s", task.model, task.split, outcome)
