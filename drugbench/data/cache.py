@@ -14,6 +14,7 @@ import numpy as np
 import platformdirs
 
 from drugbench.data.files import sha256
+from drugbench.errors import DrugbenchError
 
 MAX_PARSED_BYTES = 5_000_000_000
 _WORTH_CACHING = 200_000
@@ -25,7 +26,15 @@ Arrays = dict[str, np.ndarray]
 
 
 def data_folder() -> Path:
-    return Path(os.path.expanduser(os.environ.get("DRUGBENCH_DATA") or platformdirs.user_cache_dir("drugbench")))  # noqa: PTH111
+    folder = os.environ.get("DRUGBENCH_DATA") or platformdirs.user_cache_dir("drugbench")
+    return Path(os.path.expanduser(folder))  # noqa: PTH111  Unlike pathlib's, it needs no home folder.
+
+
+def unwritable(error: OSError) -> DrugbenchError:
+    return DrugbenchError(
+        f"cannot write to the cache {data_folder()}: {error.strerror}.",
+        "Set DRUGBENCH_DATA to a folder that you may write to, and that has room.",
+    )
 
 
 def _entry(key: str) -> Path:
@@ -45,6 +54,8 @@ def _store(key: str, arrays: Arrays) -> None:
     """Write an entry, and evict the longest unused past the limit. A cache that cannot be written is only slower."""
     with suppress(OSError, RuntimeError):
         entry = _entry(key)
+        if entry.parts[0] == "~":  # There is no home folder.
+            return
         entry.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=entry.parent) as scratch:
             np.savez(Path(scratch, entry.name), **arrays)  # type: ignore[arg-type]

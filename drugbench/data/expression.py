@@ -1,15 +1,16 @@
 """From a matrix as it lies in its file to samples x genes on a log scale."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from drugbench.data.genes import GENE_COLUMNS, SYMBOL_COLUMNS, clean_genes, parse_gene
+from drugbench.data.genes import clean_genes, parse_gene
+from drugbench.data.headings import GENE_COLUMNS, ID_COLUMNS, PATIENT_COLUMNS, SAMPLE_COLUMNS, SYMBOL_COLUMNS
 from drugbench.data.matrix import Matrix
-from drugbench.data.samples import ID_COLUMNS, PATIENT_COLUMNS
+from drugbench.data.samples import Hits
 from drugbench.data.settings import Scale
 from drugbench.data.tables import name_key
 from drugbench.errors import InputError, examples
@@ -17,16 +18,12 @@ from drugbench.errors import InputError, examples
 _LARGEST_LOG = 30
 """No log2 intensity or count comes near this, and a hundredth of linear values pass it on every platform."""
 _GENE_LIKE = re.compile(
-    r"ENS[A-Z]*G\d+.*|\S+ \(\d+\)|\S+\|\d+|\S+_AT|ILMN_\d+|C\d+ORF\d+|(?:ZNF|SLC|RP[LS]|TMEM|CYP|KRT|COL|CCDC|FAM)\d+\w*"
-    r"|ACTB|GAPDH|TP53|EGFR|ERBB2|MYC|KRAS|ESR1|PTEN|BRCA1"
+    r"ENS[A-Z]*G\d+.*|\S+ \(\d+\)|\S+\|\d+|\S+_AT|ILMN_\d+|C\d+ORF\d+"
+    r"|(?:ZNF|SLC|RP[LS]|TMEM|CYP|KRT|CCDC|FAM)\d+\w*|COL\d+A\d|ACTB|GAPDH|TP53|EGFR|ERBB2|MYC|KRAS|ESR1|PTEN|BRCA1"
 )
 _SAMPLE_LIKE = re.compile(r"(?:GSM|ACH-|SIDM|DATA\.|SRR)\d+|(?:TCGA|TARGET)[-.].+|(?:SAMPLE|PATIENT)[ _-]?\d+")
-_SAMPLE_HEADINGS = {
-    *map(name_key, (*ID_COLUMNS, *PATIENT_COLUMNS, "sample", "sample id", "cell line", "geo accession"))
-}
+_SAMPLE_HEADINGS = {*map(name_key, (*SAMPLE_COLUMNS, *ID_COLUMNS, *PATIENT_COLUMNS, "cell line"))}
 _GENE_HEADINGS = {*map(name_key, GENE_COLUMNS)}
-
-Hits = Callable[[Sequence[str]], int]
 
 
 @dataclass(frozen=True)
@@ -77,15 +74,15 @@ def _clear_winner(for_rows: int, for_columns: int) -> bool | None:
     return for_rows > for_columns if max(for_rows, for_columns) > 2 * min(for_rows, for_columns) else None
 
 
-def gene_hits(genes: pd.Index) -> Hits:
+def gene_hits(genes: Iterable[str]) -> Hits:
     known = {item for gene in genes for item in parse_gene(str(gene)).items()}
     return lambda names: sum(not known.isdisjoint(parse_gene(name).items()) for name in names)
 
 
 def orient(matrix: Matrix, *, samples: Hits | None = None, genes: Hits | None = None) -> Features | None:
-    """Put samples in rows, by where the known samples or genes are, or else by the look of the names; never by shape."""
+    """Put samples in rows, by where known samples or genes are, or else by the look of the names; never by shape."""
     labels = list(matrix.labels.values())
-    hits = [samples(names) if samples else int(name_key(h) in _SAMPLE_HEADINGS) for h, names in matrix.labels.items()]
+    hits = [samples(names) if samples else 0 for names in labels]
     genes_in_rows = _clear_winner(samples(matrix.columns), max(hits)) if samples else None
     if genes_in_rows is None and genes:
         genes_in_rows = _clear_winner(max(map(genes, labels)), genes(matrix.columns))
@@ -100,7 +97,9 @@ def orient(matrix: Matrix, *, samples: Hits | None = None, genes: Hits | None = 
     guess = f"{matrix.file}: genes are in {'rows' if genes_in_rows else 'columns'}."
     if genes_in_rows:
         return Features(matrix.file, matrix.values.T, matrix.columns, _gene_labels(matrix), (guess,))
-    return Features(matrix.file, matrix.values, labels[int(np.argmax(hits))], matrix.columns, (guess,))
+    headed = [name_key(heading) in _SAMPLE_HEADINGS for heading in matrix.labels]
+    best = max(range(len(labels)), key=lambda column: (hits[column], headed[column]))
+    return Features(matrix.file, matrix.values, labels[best], matrix.columns, (guess,))
 
 
 def unknown_orientation(matrix: Matrix) -> InputError:
@@ -112,7 +111,7 @@ def unknown_orientation(matrix: Matrix) -> InputError:
 
 
 def _guess_scale(values: np.ndarray) -> Scale:
-    # Each sample votes, so that neither the order of the rows nor one wild value can change the verdict.
+    # Each sample votes, so that neither the order of the samples nor one wild value can change the verdict.
     step = max(1, values.shape[1] // 2000)
     large = centred = whole = samples = 0
     for row in values[:, ::step]:
@@ -210,7 +209,7 @@ def select(features: Features, samples: Sequence[str], *, cohort: bool) -> Featu
     keep = missing < len(values) if cohort else 2 * missing <= len(values)
     guesses = features.guesses
     if not keep.any():
-        raise InputError(f"every gene of {features.file} is missing in most samples.")
+        raise InputError(f"every gene of {features.file} is missing in most samples.", "Check that it was saved whole.")
     if not keep.all():
         values = values.compress(keep, axis=1)
         guesses += (f"{features.file}: dropped {np.count_nonzero(~keep)} genes that are missing in most samples.",)

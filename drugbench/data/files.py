@@ -16,6 +16,7 @@ from drugbench.errors import InputError, examples
 
 MAX_LINE = 20_000_000
 """Characters. 250,000 values of 17 digits take a quarter of this."""
+MAX_LINES = 20_000_000
 _HEAD = 1 << 20
 
 
@@ -84,10 +85,20 @@ def open_text(path: Path) -> Iterator[IO[str]]:
         raise InputError(f"{path.name} is not text in one known encoding.", "Save it as CSV in UTF-8.") from None
 
 
+def count_lines(path: Path, enough: int) -> int:
+    count = 0
+    with open_bytes(path) as stream:
+        while count < enough and (chunk := stream.read(1 << 22)):
+            count += chunk.count(b"\n")
+    return count
+
+
 def lines(path: Path) -> Iterator[str]:
     """Each line, without its ending."""
     with open_text(path) as stream:
-        while line := stream.readline(MAX_LINE):
+        for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE), ""), 1):
+            if number > MAX_LINES:
+                raise InputError(f"{path.name} has over {MAX_LINES:,} lines, which is the limit.")
             if len(line) == MAX_LINE:
                 raise InputError(f"{path.name} has a line of over {MAX_LINE:,} characters, which is the limit.")
             if "\0" in line:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from drugbench.data import cache, files, sources
+from drugbench.data.headings import ENSEMBL_COLUMNS, ENTREZ_COLUMNS, GENE_COLUMNS, SYMBOL_COLUMNS
 from drugbench.data.numbers import is_missing
 from drugbench.data.settings import Locations
 from drugbench.data.sheets import open_sheet
@@ -17,15 +18,6 @@ from drugbench.data.tables import columns_named, find_column, name_key, read_tab
 from drugbench.errors import InputError, examples, suggestion
 
 GENE_TABLE = "gene-ids"
-SYMBOL_COLUMNS = (
-    *("symbol", "gene symbol", "gene symbols", "hugo symbol", "hgnc symbol", "approved symbol", "gene name"),
-    *("external gene name", "identifier", "ILMN_Gene"),
-)
-GENE_COLUMNS = (
-    *SYMBOL_COLUMNS,
-    *("gene", "genes", "gene id", "entrez", "entrez id", "entrez gene id", "ensembl", "ensembl id", "ensembl gene"),
-    *("ensembl gene id", "probe", "probe id", "probe set id", "ID_REF"),
-)
 _PATTERNS = (
     re.compile(r"(?P<ensembl>ENS[A-Z]*G\d+)(?:\.\d+)?"),
     re.compile(r"(?P<entrez>\d+)(?:\.0)?"),
@@ -34,6 +26,15 @@ _PATTERNS = (
     re.compile(r"(?P<ensembl>ENSG\d+)(?:\.\d+)?[|_](?P<symbol>(?!PAR_Y)\S+)"),
 )
 _KINDS = ("entrez", "ensembl", "symbol")
+_RENAMED = {"SEPT": "SEPTIN", "MARCH": "MARCHF", "MARC": "MTARC"}
+"""The families that were renamed in 2020 because spreadsheets made dates of them."""
+
+
+def _symbol_key(symbol: str) -> str:
+    family = symbol.rstrip("0123456789")
+    if family in _RENAMED and family != symbol:
+        return _RENAMED[family] + symbol.removeprefix(family)
+    return symbol.replace(".", "-")  # R turns HLA-A into HLA.A.
 
 
 def parse_gene(name: str) -> dict[str, str]:
@@ -41,9 +42,7 @@ def parse_gene(name: str) -> dict[str, str]:
     name = name.strip().upper()
     match = next(filter(None, (pattern.fullmatch(name) for pattern in _PATTERNS)), None)
     ids = match.groupdict() if match else {"symbol": name}
-    if "symbol" in ids:  # R turns HLA-A into HLA.A.
-        ids["symbol"] = ids["symbol"].replace(".", "-")
-    return ids
+    return ids | {"symbol": _symbol_key(ids["symbol"])} if "symbol" in ids else ids
 
 
 @lru_cache(maxsize=2)
@@ -53,14 +52,14 @@ def _read_gene_table(path: Path, checksum: str) -> dict[tuple[str, str], int]:
     columns = {
         "alias": columns_named(table, ("aliases", "alias", "synonyms", "alias_symbol", "prev_symbol")),
         "symbol": [require_column(table, *SYMBOL_COLUMNS, "gene")],
-        "entrez": columns_named(table, ("entrez", "entrez id", "entrez gene id", "GeneID", "NCBI gene id")),
-        "ensembl": columns_named(table, ("ensembl", "ensembl id", "ensembl gene id", "gene stable id", "dbXrefs")),
+        "entrez": columns_named(table, ENTREZ_COLUMNS),
+        "ensembl": columns_named(table, (*ENSEMBL_COLUMNS, "dbXrefs")),
     }
     rows: dict[tuple[str, str], int] = {}
     for kind, names in columns.items():
         pattern = re.compile(r"ENS[A-Z]*G\d+" if kind == "ensembl" else r"[^|,; ]+")
         pairs = {
-            (name.replace(".", "-") if kind in ("alias", "symbol") else name.removesuffix(".0"), row)
+            (_symbol_key(name) if kind in ("alias", "symbol") else name.removesuffix(".0"), row)
             for column in names
             for row, cell in enumerate(table[column])
             for name in pattern.findall(cell.upper())
@@ -139,20 +138,19 @@ def _genes_behind_date(name: str) -> list[str] | None:
 def clean_genes(names: Sequence[str], file: str) -> tuple[list[str | None], list[str]]:
     """Each row's gene, or None for a row that stands for no single gene; and what was done, as sentences."""
     genes: list[str | None] = []
-    present, uses = set(names), Counter(names)
+    present, uses = {_symbol_key(name) for name in names if name.startswith(("MAR", "MT"))}, Counter(names)
     repaired, dates, unusable = [], [], 0
     for position, name in enumerate(names, 1):
         gene: str | None = name
         if is_missing(name) or name == "---" or "///" in name or name.startswith(("--", "__", "N_")):
             gene, unusable = None, unusable + 1
-        elif "-" in name or " " in name:
-            if (candidates := _genes_behind_date(name)) is not None:
-                left = [candidate for candidate in candidates if candidate not in present] or candidates
-                gene = left[0] if len(left) == 1 and (len(candidates) == 1 or uses[name] == 1) else None
-                if gene:
-                    repaired.append(f"{name} as {gene}")
-                else:
-                    dates.append(f"{name} (gene {position})")
+        elif ("-" in name or " " in name) and (candidates := _genes_behind_date(name)) is not None:
+            left = [candidate for candidate in candidates if _symbol_key(candidate) not in present] or candidates
+            gene = left[0] if len(left) == 1 and (len(candidates) == 1 or uses[name] == 1) else None
+            if gene:
+                repaired.append(f"{name} as {gene}")
+            else:
+                dates.append(f"{name} (gene {position})")
         genes.append(gene)
     notes = [
         (unusable, f"{file}: dropped {unusable} rows that name no gene, or several."),

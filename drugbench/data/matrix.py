@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from drugbench.data import cache
+from drugbench.data import cache, files
+from drugbench.data.headings import ENTREZ_COLUMNS
 from drugbench.data.numbers import decimal_mark, is_number, mostly_numbers, not_a_number, to_number
 from drugbench.data.sheets import Sheet, open_sheet, split
 from drugbench.data.tables import name_key
@@ -19,15 +20,13 @@ MAX_VALUES = 1_000_000_000
 MAX_LABEL = 200
 """Characters kept of a label. Only descriptions, and probes with dozens of genes, are longer."""
 _BLOCK = 1 << 20
-_NUMERIC_LABELS = {"entrez", "entrezid", "entrezgene", "entrezgeneid", "geneid", "gi", "cosmicid", "gweight"} | {
-    "chr",
-    "chromosome",
-    "start",
-    "end",
-    "strand",
-    "length",
-    "genelength",
+_COUNT_AHEAD = 40_000_000
+"""Past this many values the rows are counted, far faster than they are parsed, to refuse too large a file early."""
+_LABELS = {
+    *map(name_key, (*ENTREZ_COLUMNS, "description", "GI", "COSMIC_ID", "GWEIGHT")),
+    *("chr", "chromosome", "start", "end", "strand", "length", "genelength"),
 }
+"""Columns that describe a row, though they may hold numbers."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +48,10 @@ def _label_columns(sheet: Sheet) -> tuple[int, int]:
         cells = [row[column] for row in sheet.head if column < len(row)]
         if not name:
             return not any(map(is_number, cells))
-        return name_key(name) in _NUMERIC_LABELS | {"description"} or not mostly_numbers(cells)
+        return name_key(name) in _LABELS or not mostly_numbers(cells)
 
+    if sheet.label_columns:
+        return sheet.label_columns, 0
     width = len(sheet.header)
     first = next((c for c in range(width) if sheet.header[c] or any("".join(row[c : c + 1]) for row in sheet.head)), 0)
     if sheet.header[:2] == ["ID_REF", "IDENTIFIER"]:  # A GEO data set, whose full form ends in sparse annotations.
@@ -88,7 +89,7 @@ def _rows(sheet: Sheet, name: str, before: int, after: int) -> Iterator[tuple[in
         yield number, [label.strip()[:MAX_LABEL] for label in labels + trailing], numbers
 
 
-def _parse_block(block: list[tuple[int, str]], columns: list[str], decimal: str, name: str) -> np.ndarray:
+def parse_block(block: list[tuple[int, str]], columns: list[str], decimal: str, name: str) -> np.ndarray:
     # As one long column, pandas parses several times faster than it does thousands of short ones.
     text = "\n".join(["0", *(numbers for _, numbers in block), ""])
     try:
@@ -114,7 +115,7 @@ def _parse_block(block: list[tuple[int, str]], columns: list[str], decimal: str,
     return values
 
 
-def _check_size(rows: int, columns: int, name: str) -> None:
+def check_size(rows: int, columns: int, name: str) -> None:
     if max(rows, columns) > MAX_AXIS or rows * columns > MAX_VALUES:
         raise InputError(
             f"{name} is too large: it has {columns:,} columns and at least {rows:,} rows.",
@@ -139,7 +140,7 @@ def _value_columns(sheet: Sheet, name: str, before: int, after: int) -> list[str
 
 def _parse_matrix(path: Path) -> cache.Arrays:
     sheet = open_sheet(path)
-    _check_size(1, len(sheet.header), path.name)
+    check_size(1, len(sheet.header), path.name)
     before, after = _label_columns(sheet)
     columns = _value_columns(sheet, path.name, before, after)
     sample = [cell for row in sheet.head for cell in row[before : before + min(len(columns), 200)]]
@@ -149,12 +150,14 @@ def _parse_matrix(path: Path) -> cache.Arrays:
     values = bytearray()  # It grows in place, so the matrix is never held twice.
     for number, names, numbers in _rows(sheet, path.name, before, after):
         labels.append(names)
-        _check_size(len(labels), len(columns), path.name)
+        check_size(len(labels), len(columns), path.name)
+        if len(labels) == _COUNT_AHEAD // len(columns) and not files.is_workbook(path):
+            check_size(files.count_lines(path, MAX_VALUES // len(columns) + 1000) - 200, len(columns), path.name)
         if len(block) * len(columns) >= _BLOCK:
-            values += _parse_block(block, columns, decimal, path.name).tobytes()
+            values += parse_block(block, columns, decimal, path.name).tobytes()
             block = []
         block.append((number, numbers))
-    values += _parse_block(block, columns, decimal, path.name).tobytes()
+    values += parse_block(block, columns, decimal, path.name).tobytes()
     return {
         "values": np.frombuffer(values, dtype=np.float32).reshape(len(labels), len(columns)),
         "columns": np.array(columns),
@@ -169,6 +172,6 @@ def read_matrix(path: Path) -> Matrix:
     for position, heading in enumerate(arrays["headings"].tolist()):
         if any(names := arrays[f"label{position}"].tolist()):
             labels.setdefault(heading, names)
-    if not labels or any(is_number(name) and "." in name and name[-2:] != ".0" for name in next(iter(labels.values()))):
+    if not labels or all(is_number(name) and "." in name and name[-2:] != ".0" for name in next(iter(labels.values()))):
         raise InputError(f"{path.name} has no names in its first column.", "Save it with its row names.")
     return Matrix(path.name, arrays["values"], arrays["columns"].tolist(), labels)

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from drugbench.data.drugs import drug_key
+from drugbench.data.headings import ID_COLUMNS, NAME_COLUMNS, PATIENT_COLUMNS, TISSUE_COLUMNS
 from drugbench.data.measures import MEASURES, Measure
 from drugbench.data.numbers import is_missing, mostly_numbers
-from drugbench.data.samples import ID_COLUMNS, NAME_COLUMNS, PATIENT_COLUMNS, TISSUE_COLUMNS
 from drugbench.data.settings import DataSettings
 from drugbench.data.study import UNNAMED
 from drugbench.data.tables import (
@@ -37,18 +37,19 @@ _DRUG_COLUMNS = ("drug_name", "drug", "compound", "compound_name", "drug_id")
 _OUTCOME_COLUMNS = ("response", "outcome", "responder", "label", "class", "value")
 _NOT_DRUGS = (*ID_COLUMNS, *NAME_COLUMNS, *PATIENT_COLUMNS, *TISSUE_COLUMNS, "age", "sex", "batch", "replicate")
 _GDSC_WIDE = re.compile(r"Drug_(\d+)_IC50", re.IGNORECASE)
+_SUFFIXED = re.compile(r"(.+?)[_ ](ln[_ ]?IC_?50|[IE]C_?50|AUC)(?: ?\(\w+\))?(\.\d+)?", re.IGNORECASE)
 _CCLE_TOP_DOSE = 8.0
 _ASK_FOR_MEASURE = f"Say what it measures: add `measure:` under `data:`, with one of {', '.join(MEASURES)}."
 
 
 @dataclass(frozen=True, kw_only=True)
 class Responses:
-    measure: Measure | None
+    measure: Measure | None = None
     values: pd.DataFrame
     capped: pd.DataFrame | None = None
     other_measures: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     synonyms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    descriptions: list[str]
+    descriptions: list[str] = field(default_factory=list)
     """The table's columns that may describe samples."""
     guesses: tuple[str, ...] = ()
 
@@ -125,7 +126,6 @@ def _outcomes(table: pd.DataFrame, sample: str, settings: DataSettings) -> Respo
     columns = sorted(set(drugs)) if settings.drug_column else [UNNAMED]
     values = values.reindex(index=sorted(set(table[sample])), columns=columns).astype(object)
     return Responses(
-        measure=None,
         values=values.rename_axis(index=None, columns=None),
         descriptions=[other for other in table.columns if other not in (sample, column)],
         guesses=tuple(guesses),
@@ -271,28 +271,41 @@ def _long(table: pd.DataFrame, sample: str, measure: Measure, settings: DataSett
     return replace(screen, other_measures=others, synonyms=synonyms)
 
 
-def _wide(table: pd.DataFrame, sample: str, measure: Measure, settings: DataSettings) -> Responses:
+def _drug_columns(table: pd.DataFrame, sample: str, measure: Measure) -> dict[str, str]:
+    """A wide table's columns of responses, each with its drug's name."""
+    suffixed = {column: match for column in table.columns if (match := _SUFFIXED.fullmatch(column))}
+    if suffixed:  # GDSC calls its logarithms IC50, and screened some drugs twice.
+        wanted = {measure.name.removeprefix("ln_"), name_key(measure.name)}
+        return {
+            column: column if _GDSC_WIDE.fullmatch(column) else match[1] + (match[3] or "")
+            for column, match in suffixed.items()
+            if name_key(match[2]) in wanted
+        }
     described = {sample, *columns_named(table, _NOT_DRUGS), "column 1"}
-    drugs = [
-        require_column(table, column)
-        for column in table.columns
-        if column not in described
-        and mostly_numbers(cells := table[column].unique())
-        and not all(map(is_missing, cells))
-    ]
-    if not drugs:
+    cells = {column: table[column].unique() for column in table.columns if column not in described}
+    numeric = [column for column, each in cells.items() if mostly_numbers(each) and not all(map(is_missing, each))]
+    return {require_column(table, column): column for column in numeric}
+
+
+def _wide(table: pd.DataFrame, sample: str, measure: Measure, settings: DataSettings) -> Responses:
+    if not (drugs := _drug_columns(table, sample, measure)):
         raise InputError(
             f"{file_name(table)} has no column of numbers for `measure: {measure.name}`.",
-            "For clinical outcomes, leave `measure` out.",
+            "Choose the measure that it holds. For clinical outcomes, leave `measure` out.",
         )
-    rows = pd.concat(
-        [_readings(table, drug, measure, settings).assign(sample=table[sample], drug=drug) for drug in drugs],
-        ignore_index=True,
-    )
+    readings = [
+        _readings(table, column, measure, settings).assign(sample=table[sample], drug=drug)
+        for column, drug in drugs.items()
+    ]
+    rows = pd.concat(readings, ignore_index=True)
     rows = _cap(rows, _users_top_doses(rows["drug"], settings), measure)
-    screen = _screen(rows, measure, file_name(table), [c for c in table.columns if c != sample and c not in drugs])
+    prefixes = tuple(f"{drug}_" for column, drug in drugs.items() if column != drug)
+    others = [column for column in table.columns.drop([sample, *drugs]) if not column.startswith(prefixes)]
+    screen = _screen(rows, measure, file_name(table), others)
     guess = f"{file_name(table)}: each of {len(drugs)} columns of numbers is a drug."
-    synonyms = {drug: (match[1],) for drug in drugs if (match := _GDSC_WIDE.fullmatch(drug))}
+    synonyms: dict[str, tuple[str, ...]] = {
+        drug: (match[1],) for drug in drugs if (match := _GDSC_WIDE.fullmatch(drug))
+    }
     return replace(screen, synonyms=synonyms, guesses=(guess, *screen.guesses))
 
 

@@ -4,22 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import pandas as pd
 
-from drugbench.data.tables import columns_named, file_name, known_text, plain_number
+from drugbench.data.headings import ID_COLUMNS, NAME_COLUMNS, TISSUE_COLUMNS
+from drugbench.data.tables import columns_named, file_name, known_text
 from drugbench.errors import InputError
 
-ID_COLUMNS = (
-    *("CCLE Cell Line Name", "COSMIC_ID", "COSMIC", "ModelID", "DepMap_ID", "BROAD_ID", "SANGER_MODEL_ID", "sanger_id"),
-    *("CCLEName", "CCLE_ID", "ccle_name_2012", "RRID", "cellosaurus"),
-)
-NAME_COLUMNS = (
-    *("cell_line", "cell_line_name", "Primary Cell Line Name", "Cell line primary name", "StrippedCellLineName"),
-    *("model_name", "name", "line"),
-)
-TISSUE_COLUMNS = ("tissue", "OncotreeLineage", "lineage", "Site_Primary", "primary_site")
-PATIENT_COLUMNS = ("patient", "patient_id", "donor", "donor_id", "subject", "subject_id", "bcr_patient_barcode")
+Names = Mapping[str, Sequence[str]]
+"""Samples, each with all of its names, its own first."""
+Hits = Callable[[Iterable[str]], int]
+"""Counts the names that belong to some known set of samples or genes."""
 
 _CCLE_NAME = re.compile(
     r"(.+?)_(AUTONOMIC_GANGLIA|BILIARY_TRACT|BONE|BREAST|CENTRAL_NERVOUS_SYSTEM|CERVIX|ENDOMETRIUM|FIBROBLAST"
@@ -27,6 +23,7 @@ _CCLE_NAME = re.compile(
     r"|SALIVARY_GLAND|SKIN|SMALL_INTESTINE|SOFT_TISSUE|STOMACH|THYROID|UPPER_AERODIGESTIVE_TRACT|URINARY_TRACT)"
 )
 _BARCODE = re.compile(r"(TCGA-\w\w-\w{4}|TARGET-\d\d-\w{6})(?:-(\d\d).*)?")
+_ADDED = re.compile(r"^(?:DATA\.|X)(?=\d)|^0+(?=\d+$)|(?<=\d{4})\.0$")
 _PRIMARY_TUMOUR = (None, "01", "03", "09")
 _HOMONYMS = {"TT", "KMH2", "MS1", "ML1"}
 """Each is two unrelated cell lines, which only punctuation or the tissue tells apart."""
@@ -38,18 +35,27 @@ def ccle_tissue(name: str) -> str | None:
     return match[2] if (match := _CCLE_NAME.fullmatch(name.upper())) else None
 
 
+def _barcode(name: str) -> re.Match[str] | None:
+    return _BARCODE.fullmatch(name.upper().replace(".", "-"))
+
+
 def barcode_patient(name: str) -> str | None:
     """The patient in a TCGA or TARGET barcode."""
-    return match[1] if (match := _BARCODE.fullmatch(name.upper().replace(".", "-"))) else None
+    return match[1] if (match := _barcode(name)) else None
+
+
+def barcode_type(name: str) -> str | None:
+    """`other` covers normal tissue, relapses and metastases."""
+    return ("primary tumour" if match[2] in _PRIMARY_TUMOUR else "other") if (match := _barcode(name)) else None
 
 
 def _stem(name: str) -> str:
     """A name without what CCLE, GDSC, R and spreadsheets add to it."""
-    name = re.sub(r"^(?:DATA\.|X)(?=\d)", "", name.upper())
-    name = re.sub(r"^(\d{4,})\.0$", r"\1", name)
+    name = _ADDED.sub("", name.upper())
     return match[1] if (match := _CCLE_NAME.fullmatch(name)) else name
 
 
+@lru_cache(maxsize=100_000)
 def spelling(name: str) -> str:
     """A name without its case, punctuation and decorations: `NCI-H460` and `NCIH460_LUNG` agree."""
     return re.sub(r"[\W_]+", "", _stem(name))
@@ -61,15 +67,17 @@ def _loose_key(name: str) -> str | None:
 
 
 def _tumour_key(name: str) -> str | None:
-    match = _BARCODE.fullmatch(name.upper().replace(".", "-"))
-    return match[1] if match and match[2] in _PRIMARY_TUMOUR else None
+    return barcode_patient(name) if barcode_type(name) == "primary tumour" else None
 
 
 def _contradict(one: str, other: str) -> bool:
-    """Whether two names with one spelling still differ: `P1_LUNG` and `P1_LIVER`, or `P1-11` and `P11-1`."""
+    """Whether two names with one key still differ: `P1_LUNG` and `P1_LIVER`, `P1-1` and `P11`, or two biopsies."""
+    if barcode_patient(one):
+        return not (spelling(one).startswith(spelling(other)) or spelling(other).startswith(spelling(one)))
     tissues = {ccle_tissue(one), ccle_tissue(other)} - {None}
     numbers = [re.findall(r"\d+", _stem(name)) for name in (one, other)]
-    return len(tissues) > 1 or (numbers[0] != numbers[1] and len(numbers[0]) == len(numbers[1]))
+    # CCLE strips all punctuation, so in its names its absence says nothing.
+    return len(tissues) > 1 or (numbers[0] != numbers[1] and not tissues)
 
 
 def _sole(pairs: Iterable[tuple[Hashable, Hashable]]) -> dict:
@@ -79,6 +87,11 @@ def _sole(pairs: Iterable[tuple[Hashable, Hashable]]) -> dict:
         if key is not None:
             found[key] = value if found.get(key, value) == value else None
     return found
+
+
+def _ids_in(cell: str) -> list[str]:
+    """pandas writes a column of whole numbers with gaps as `924100.0`, and Sanger joins two ids with a semicolon."""
+    return [name.strip().removesuffix(".0") for name in cell.split(";") if name.strip() not in ("", "NA")]
 
 
 class IdTable:
@@ -95,11 +108,7 @@ class IdTable:
                 "Give it one row for each sample, and a column for each kind of id.",
             )
         self.table = table.reset_index(drop=True)
-        self._names = [
-            [plain_number(name) if name.endswith(".0") else name for cell in row if cell not in ("", "NA")
-             for name in cell.split(";")]
-            for row in table[columns].itertuples(index=False)
-        ]  # fmt: skip
+        self._names = [[name for cell in row for name in _ids_in(cell)] for row in table[columns].to_numpy()]
         pairs = [(name, row) for row, names in enumerate(self._names) for name in names]
         self._exact = _sole(pairs)
         self._loose = _sole((_loose_key(name), row) for name, row in pairs)
@@ -113,6 +122,18 @@ class IdTable:
         """The ids that belong to this row alone."""
         return [] if row is None else [name for name in self._names[row] if self._exact[name] == row]
 
+    def facts_for(self, names: Names) -> pd.DataFrame:
+        rows = {sample: row for sample, aliases in names.items() if (row := self.row(*aliases)) is not None}
+        return self.table.loc[list(rows.values())].set_axis(list(rows)).apply(known_text)
+
+
+def sample_hits(known: Names, ids: IdTable | None) -> Hits:
+    def keys(name: str) -> set[object]:
+        return {spelling(name) or None, barcode_patient(name), ids.row(name) if ids else None} - {None}
+
+    all_keys = {key for aliases in known.values() for name in aliases for key in keys(name)}
+    return lambda names: sum(not all_keys.isdisjoint(keys(name)) for name in names)
+
 
 @dataclass
 class Matching:
@@ -123,7 +144,7 @@ class Matching:
     """Names, of either file, that fit more than one sample."""
 
 
-def _by_key(names: Mapping[str, Sequence[str]], keys: Callable[[Sequence[str]], Iterable]) -> dict[Hashable, set[str]]:
+def _by_key(names: Names, keys: Callable[[Sequence[str]], Iterable]) -> dict[Hashable, set[str]]:
     groups = defaultdict(set)
     for sample, aliases in names.items():
         for key in keys(aliases):
@@ -132,7 +153,7 @@ def _by_key(names: Mapping[str, Sequence[str]], keys: Callable[[Sequence[str]], 
     return groups
 
 
-def match_samples(samples: Mapping[str, Sequence[str]], others: Iterable[str], ids: IdTable | None) -> Matching:
+def match_samples(samples: Names, others: Iterable[str], ids: IdTable | None) -> Matching:
     """Pair samples, each given with all of its names, one to one with the names in another file.
 
     The surest evidence goes first. A key that two samples of one file share pairs nothing, even if one of them
@@ -151,6 +172,7 @@ def match_samples(samples: Mapping[str, Sequence[str]], others: Iterable[str], i
     for step, (how, keys) in enumerate(steps.items()):
         if len(matching.partner) == min(len(samples), len(other_names)):
             break
+        by_spelling = step > 2
         ours, theirs = _by_key(samples, keys), _by_key(other_names, keys)
         for key in sorted(ours.keys() & theirs.keys(), key=str):
             if len(ours[key]) > 1 or len(theirs[key]) > 1:
@@ -159,20 +181,14 @@ def match_samples(samples: Mapping[str, Sequence[str]], others: Iterable[str], i
             (sample,), (other,) = ours[key], theirs[key]
             if sample in matching.partner or other in taken:
                 continue
-            if step > 2:
+            if by_spelling:
                 name = next(name for name in samples[sample] if key in keys([name]))
                 two_lines = len({row(*samples[sample]), row(other)} - {None}) > 1
-                two_biopsies = step == 4 and barcode_patient(name) not in (name, other)
-                if two_lines or (two_biopsies and not _same_biopsy(name, other)) or _contradict(name, other):
+                if two_lines or _contradict(name, other):
                     continue
             matching.partner[sample], matching.how[sample] = other, how
             taken.add(other)
     return matching
-
-
-def _same_biopsy(one: str, other: str) -> bool:
-    """Whether one barcode only adds detail to the other."""
-    return spelling(one).startswith(spelling(other)) or spelling(other).startswith(spelling(one))
 
 
 def identity(names: Iterable[str]) -> frozenset[str]:

@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 Scale = Literal["auto", "as_is", "linear", "counts"]
 
 
-def _as_list(value: object) -> object:
+def as_list(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -21,7 +21,15 @@ def _compiles(pattern: str) -> str:
     return pattern
 
 
-OneOrMore = Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1)]
+def _condition(value: str) -> str:
+    if len(value) > 2 and value[0] == value[-1] == "/":
+        _compiles(value[1:-1])
+    return value
+
+
+Pattern = Annotated[str, AfterValidator(_compiles)]
+Dose = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Values = Annotated[list[Annotated[str, AfterValidator(_condition)]], BeforeValidator(as_list), Field(min_length=1)]
 
 
 class Settings(BaseModel):
@@ -42,21 +50,24 @@ class DataSettings(Settings):
     scale: Scale = Field("auto", description="`auto`, `as_is`, `linear` or `counts`.")
     ids: str | None = Field(None, description="A table that translates between sample ids, such as `depmap-models`.")
     annotations: str | None = Field(None, description="A table of facts about samples, such as tissue and patient.")
-    where: dict[str, OneOrMore | None] = Field(
+    where: dict[str, Values | None] = Field(
         {}, description="Keep the samples whose annotation has one of these values; null lifts a cohort's own filter."
     )
     views: dict[str, str] = Field({}, description="Further feature tables by name, such as mutations; never logged.")
     sample_column: str | None = Field(None, description="The response table's column of sample names.")
+    sample_pattern: Pattern | None = Field(
+        None, description="A regular expression whose first group cuts the sample's name out of that column."
+    )
     drug_column: str | None = Field(None, description="A long response table's column of drug names.")
     tissue_column: str | None = Field(None, description="The annotation that gives each sample's tissue.")
     patient_column: str | None = Field(None, description="The annotation that gives each sample's patient or donor.")
-    patient_pattern: Annotated[str, AfterValidator(_compiles)] | None = Field(
-        None, description="A regular expression whose first group cuts the patient out of that annotation."
+    patient_pattern: Pattern | None = Field(
+        None, description="A regular expression whose first group cuts the patient out of that, or the name."
     )
     unit: Literal["uM", "nM", "mM", "M"] | None = Field(
         None, description="The unit of the concentrations; by default the one in the column's heading, or else uM."
     )
-    top_dose_um: PositiveFloat | dict[str, PositiveFloat] | None = Field(
+    top_dose_um: Dose | dict[str, Dose] | None = Field(
         None, description="The highest dose tested, for all drugs or by drug. Values that reach it are lower bounds."
     )
     extrapolated: Literal["cap", "keep"] = Field(

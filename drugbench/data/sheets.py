@@ -5,7 +5,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, dropwhile, takewhile
+from itertools import chain, dropwhile, islice, takewhile
 from pathlib import Path
 
 from drugbench.data import files
@@ -29,6 +29,8 @@ class Sheet:
     """The first rows below the header, as cells."""
     body: Iterator[Line]
     """Every line below the header, with its number in the file."""
+    label_columns: int | None = None
+    """How many columns stand before the numbers, where the format says so."""
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -129,6 +131,16 @@ def _header_position(rows: list[list[str]]) -> int:
     return counts.index(max(counts))
 
 
+def _gct(head: list[Line], rest: Iterator[Line]) -> Sheet:
+    """GCT's second line counts the genes and samples and, from version 1.3, the annotations of each."""
+    counts = [int(count) for count in head[1][1].split() if count.isdecimal() and len(count) < 10]
+    label_columns, annotation_rows = (counts[2] + 1, counts[3]) if len(counts) == 4 else (2, 0)
+    body = islice(chain(head[3:], rest), annotation_rows, None)
+    first = list(islice(body, 8))
+    header = [cell.strip() for cell in split(head[2][1], "\t")]
+    return Sheet("\t", header, [split(text, "\t") for _, text in first], chain(first, body), label_columns)
+
+
 def open_sheet(path: Path) -> Sheet:
     numbered, separator = _numbered_lines(path)
     head: list[Line] = []
@@ -142,15 +154,13 @@ def open_sheet(path: Path) -> Sheet:
         raise InputError(f"{path.name} holds no table.", "Check that it was saved or downloaded whole.")
     if head[0][1].lstrip().casefold().startswith(("<!doctype", "<html", "<?xml")):
         raise InputError(f"{path.name} is a web page, not a table.", "Download the file itself, or save it as CSV.")
-    if head[0][1].startswith("#1.3"):
-        raise InputError(f"{path.name} is GCT 1.3, whose annotation rows look like genes.", "Save it as GCT 1.2.")
-    if head[0][1].startswith("#1.2") and len(head) > 2:
-        head = head[2:]
+    if head[0][1].startswith(("#1.2", "#1.3")) and len(head) > 2:
+        return _gct(head, numbered)
     separator = separator or _separator([text for _, text in head if text.strip()])
     rows = [split(text, separator) for _, text in head]
     if not any(map(_filled, rows)):
         raise InputError(f"{path.name} holds no table.", "Check that it was saved or downloaded whole.")
-    position = _header_position(rows)
+    position = 0 if is_geo(path) else _header_position(rows)
     header = [cell.strip() for cell in rows[position]]
     below = [row for row in rows[position + 1 :] if _filled(row)]
     longer = [row for row in below if len(row) == len(header) + 1]
