@@ -150,7 +150,7 @@ def _definitions() -> dict[str, dict[str, Any]]:
     """Each entry's keys, by its name in lower case. A lab's keys replace those of a built-in entry of that name."""
     layers = [_built_in()]
     layers += [_lab_entries(Path(path)) for path in os.environ.get("DRUGBENCH_CATALOG", "").split(os.pathsep) if path]
-    definitions: dict[str, dict[str, Any]] = Field({})
+    definitions: dict[str, dict[str, Any]] = {}
     for layer in layers:
         for name, keys in layer.items():
             definitions[name.casefold()] = definitions.get(name.casefold(), {}) | keys | {"name": name}
