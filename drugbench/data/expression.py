@@ -10,6 +10,7 @@ import pandas as pd
 from drugbench.data.genes import clean_genes, parse_gene
 from drugbench.data.headings import GENE_COLUMNS, ID_COLUMNS, PATIENT_COLUMNS, SAMPLE_COLUMNS, SYMBOL_COLUMNS
 from drugbench.data.matrix import Matrix
+from drugbench.data.numbers import is_missing
 from drugbench.data.samples import Hits
 from drugbench.data.settings import Scale
 from drugbench.data.tables import name_key
@@ -42,7 +43,7 @@ def _gene_labels(matrix: Matrix) -> list[str]:
     by_key = {name_key(heading): names for heading, names in matrix.labels.items()}
     for heading in (*SYMBOL_COLUMNS, "gene", "description"):
         names = by_key.get(name_key(heading), [])
-        if 4 * len({name for name in names if " " not in name}) > len(names) > 0:
+        if 4 * len({name for name in names if " " not in name and not is_missing(name)}) > len(names) > 0:
             return names
     first, *others = matrix.labels.values()
     counts_rows = first[:3] in (["0", "1", "2"], ["1", "2", "3"]) and first[-1] in (

@@ -187,12 +187,14 @@ def _annotated_with(path: Path, terms: Iterable[str]) -> list[str]:
 
 def _listed(path: Path, wanted: str | None) -> list[str]:
     sheet = open_sheet(path)
+    if sheet.header == ["", "x"]:  # A vector, as R writes it.
+        return list(read_table(path)["x"])
     if wanted is None and not {*map(name_key, sheet.header)} & {*map(name_key, GENE_COLUMNS)}:
         if len(sheet.header) > 1 and sheet.head and sheet.separator in "\t;":
             raise InputError(f"{path.name} is a table with no column of genes.", "Head that column `gene`.")
         texts = ["\t".join(sheet.header), *(text for _, text in sheet.body)]
         names = [name for text in texts for name in re.findall(r'[^\s,;"]+(?: \(\w+\))?', text.partition("#")[0])]
-        return names[1:] if names[:1] == ["x"] else names  # R heads a vector `x`.
+        return names[1:] if names[:1] == ["x"] else names  # The same, without row names.
     table = read_table(path)
     column = require_column(table, *GENE_COLUMNS)
     if wanted is None:

@@ -82,18 +82,26 @@ def _drugs_of_rows(table: pd.DataFrame, column: str) -> tuple[pd.Series, dict[st
     return pd.Series([drugs[pair] for pair in pairs], table.index), {drug: (i,) for (_, i), drug in drugs.items()}
 
 
+def _has_fractions(cells: pd.Series) -> bool:
+    return mostly_numbers(cells) and any(re.search(r"\d[.,]0*[1-9]", cell) for cell in cells)
+
+
 def _outcome_column(table: pd.DataFrame, sample: str, settings: DataSettings) -> str:
     if settings.column:
         return require_column(table, settings.column)
     others = [column for column in table.columns if column != sample]
     candidates = others if len(others) == 1 else columns_named(table, _OUTCOME_COLUMNS)[:1]
+    measured = any(columns_named(table, names) for names in _MEASURE_COLUMNS.values())
+    fractional = [column for column in candidates or others if _has_fractions(table[column].iloc[:200])]
+    # Taken for an outcome, a screen's response would run backwards: there, higher is better.
+    if 2 * len(fractional) > len(candidates or others) or (measured and not candidates):
+        raise InputError(
+            f"{file_name(table)} looks like a drug screen, but the config has no `measure`.",
+            _ASK_FOR_MEASURE,
+            "If it holds a clinical outcome in which higher is better, name that with `column:` instead.",
+        )
     if candidates:
         return require_column(table, candidates[0])
-    numeric = [c for c in others if mostly_numbers(table[c].iloc[:200]) and table[c].str.contains(r"\d[.,]\d").any()]
-    if 2 * len(numeric) > len(others) or any(columns_named(table, names) for names in _MEASURE_COLUMNS.values()):
-        raise InputError(
-            f"{file_name(table)} looks like a drug screen, but the config has no `measure`.", _ASK_FOR_MEASURE
-        )
     raise InputError(
         f"cannot tell which column of {file_name(table)} holds the outcome: {examples(others, 30)}.",
         "Name it with `column:` under `data:`.",
@@ -191,8 +199,9 @@ def _cap(rows: pd.DataFrame, top: pd.Series | None, measure: Measure) -> pd.Data
     if top is None or not measure.concentration:
         return rows
     top = _in_unit(top, measure)
-    reached = (rows["value"] >= top) | np.isclose(rows["value"], top, rtol=1e-6, atol=0)
-    return rows.assign(value=rows["value"].mask(reached, top), capped=rows["capped"] | reached)
+    at_top = np.isclose(measure.potency(rows["value"]), measure.potency(top), rtol=0, atol=1e-3)  # Doses get rounded.
+    past = (rows["value"] > top) & ~at_top
+    return rows.assign(value=rows["value"].mask(past, top), capped=rows["capped"] | at_top | past)
 
 
 def _spread(rows: pd.DataFrame, measure: Measure) -> tuple[pd.DataFrame, pd.DataFrame, int]:

@@ -1,6 +1,7 @@
 """Where the table lies in a text file or workbook: its separator, and its header below any titles."""
 
 import csv
+import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -61,7 +62,8 @@ def _workbook_lines(path: Path) -> Iterator[str]:
             if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
                 raise InputError(f"{path.name} unpacks to over {MAX_WORKBOOK_BYTES:,} bytes.", "Save it as CSV.")
     try:
-        with path.open("rb") as stream:
+        # Its notice is about merged cells, which are not read here.
+        with path.open("rb") as stream, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             book = CalamineWorkbook.from_filelike(stream)
         sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
     except CalamineError as error:
