@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that `drugbench --help` does not wait for scikit-learn.
 _HOMES = {
+    "BlendClassifier": "models.blend",
     "NetworkClassifier": "models.nbc",
     "FloWPSClassifier": "models.flowps",
     "LinkPredictionRegressor": "models.link",
