@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from drugbench.data.headings import ID_COLUMNS, NAME_COLUMNS, PATIENT_COLUMNS, SAMPLE_COLUMNS, TISSUE_COLUMNS
+from drugbench.data.headings import ID_COLUMNS, NAME_COLUMNS, PATIENT_COLUMNS, SAMPLE_COLUMNS, SUMMARIES, TISSUE_COLUMNS
 from drugbench.data.numbers import mostly_numbers
 from drugbench.data.samples import Hits, IdTable, Names, barcode_patient, barcode_type, match_samples, sample_hits
 from drugbench.data.settings import DataSettings
@@ -62,7 +62,10 @@ def rows_of_samples(
         )
     if len(nameless):
         guesses.append(f"{file_name(table)}: left out lines {examples(nameless)}, where `{sample}` is blank.")
-    return table.drop(index=nameless), sample, tuple(guesses)
+    summaries = [name for name in table[sample].unique() if name.casefold() in SUMMARIES]
+    if summaries:
+        guesses.append(f"{file_name(table)}: left out the rows named {examples(summaries)}.")
+    return table[~table[sample].isin(["", *summaries])], sample, tuple(guesses)
 
 
 def per_sample(table: pd.DataFrame, sample: str, columns: Sequence[str]) -> pd.DataFrame:
@@ -70,6 +73,8 @@ def per_sample(table: pd.DataFrame, sample: str, columns: Sequence[str]) -> pd.D
     facts, samples = {}, sorted(set(table[sample]))
     for column in columns:
         pairs = pd.DataFrame({"sample": table[sample], "value": table[column]}).drop_duplicates()
+        if len(pairs) > 20 * len(samples):
+            continue
         pairs = pairs.assign(value=known_text(pairs["value"])).dropna()
         agreed = pairs.drop_duplicates("sample", keep=False)
         if 2 * len(agreed) >= pairs["sample"].nunique():

@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 from drugbench.data.study import Study
+from drugbench.data.tables import folded
 from drugbench.errors import InputError
 
 _WITH_ID = re.compile(r"(.+?)\s*\((\d+)\)")
@@ -12,7 +13,7 @@ _SALT = re.compile(r"[ _-]+(hydrochloride|hcl|mesylate|tosylate|ditosylate|malat
 
 
 def _spelling(name: str) -> str:
-    return re.sub(r"[\W_]+", "", _SALT.sub("", name.strip().casefold())) or name
+    return re.sub(r"[\W_]+", "", _SALT.sub("", folded(name).strip())) or name
 
 
 @cache

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from drugbench.data.genes import clean_genes, parse_gene
-from drugbench.data.headings import GENE_COLUMNS, ID_COLUMNS, PATIENT_COLUMNS, SAMPLE_COLUMNS, SYMBOL_COLUMNS
+from drugbench.data.genes import clean_genes, is_tally, parse_gene
+from drugbench.data.headings import GENE_COLUMNS, ID_COLUMNS, PATIENT_COLUMNS, SAMPLE_COLUMNS, SUMMARIES, SYMBOL_COLUMNS
 from drugbench.data.matrix import Matrix
 from drugbench.data.numbers import is_missing
 from drugbench.data.samples import Hits
@@ -143,8 +143,7 @@ def to_log_scale(features: Features, scale: Scale) -> Features:
             "They are probably logarithms already: use `scale: as_is`.",
         )
     if scale == "counts":
-        # HTSeq and STAR add rows for the reads that they could not assign.
-        is_gene = np.array([not name.startswith(("__", "N_")) for name in features.names])
+        is_gene = np.array([not is_tally(name) for name in features.names])
         for row in values:
             total = row[is_gene & np.isfinite(row)].sum(dtype=np.float64)
             row *= np.float32(1e6 / total) if total > 0 else np.nan
@@ -185,11 +184,12 @@ def one_column_a_gene(features: Features, probes: Mapping[str, str] | None = Non
     values, kept, repeated = _merge_columns(features.values, genes)
     if repeated:
         notes.append(f"{features.file}: averaged the rows of {repeated} genes that occur more than once.")
-    values, samples, repeated = _merge_columns(values.T, features.samples)
+    named = ["" if name.casefold() in SUMMARIES else name for name in features.samples]
+    values, samples, repeated = _merge_columns(values.T, named)
     if repeated:
         notes.append(f"{features.file}: averaged the values of {repeated} samples that occur more than once.")
-    if nameless := features.samples.count(""):
-        notes.append(f"{features.file}: dropped {nameless} samples without a name.")
+    if nameless := named.count(""):
+        notes.append(f"{features.file}: dropped {nameless} samples that have no name, or are a total or mean.")
     return Features(features.file, values.T, samples, kept, (*features.guesses, *notes))
 
 

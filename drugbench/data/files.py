@@ -17,6 +17,7 @@ from drugbench.errors import InputError, examples
 MAX_LINE = 20_000_000
 """Characters. 250,000 values of 17 digits take a quarter of this."""
 MAX_LINES = 20_000_000
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD = 1 << 20
 
 
@@ -65,19 +66,20 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise InputError(f"{path.name} is damaged or cut short ({error}).", "Download or export it again.") from None
 
 
-def _encoding(path: Path) -> str | None:
+def _encoding(path: Path) -> str:
     with open_bytes(path) as stream:
         head = stream.read(_HEAD)
         rest = stream.readline(MAX_LINE)
     # The head ends with a whole line, and a whole UTF-16 unit, so that no character is cut in two.
     head += rest + b"\0" * (len(rest) % 2)
-    match = from_bytes(head, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    return match and match.encoding
+    matches = from_bytes(head, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    # Its own ranking is by likeness to prose, which says nothing of a table: valid UTF-8 is UTF-8.
+    return min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
 
 
 @contextmanager
 def open_text(path: Path) -> Iterator[IO[str]]:
-    encoding = _encoding(path) or "utf_8"
+    encoding = _encoding(path)
     try:
         with open_bytes(path) as stream:
             yield io.TextIOWrapper(stream, "utf_8_sig" if encoding == "utf_8" else encoding)

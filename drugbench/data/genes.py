@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from drugbench.data import cache, files, sources
-from drugbench.data.headings import ENSEMBL_COLUMNS, ENTREZ_COLUMNS, GENE_COLUMNS, SYMBOL_COLUMNS
+from drugbench.data.headings import ENSEMBL_COLUMNS, ENTREZ_COLUMNS, GENE_COLUMNS, SUMMARIES, SYMBOL_COLUMNS
 from drugbench.data.numbers import is_missing
 from drugbench.data.settings import Locations
-from drugbench.data.sheets import open_sheet
+from drugbench.data.sheets import open_sheet, split
 from drugbench.data.tables import columns_named, find_column, name_key, read_table, require_column
 from drugbench.errors import InputError, examples, suggestion
 
@@ -117,6 +117,7 @@ def align_genes(
 _DATE_FAMILIES = {"MAR": ("MARCH", 11), "SEP": ("SEPT", 14), "DEC": ("DEC", 1)}
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _MONTH = "|".join(_MONTHS)
+_LIKE_A_DATE = re.compile(r"\d+[-. ]|[A-Za-z]{3}[- ]\d")
 _DATES = (
     re.compile(rf"(?P<day>\d\d?)[-. ]+(?P<month>{_MONTH})(?:-\d\d+)?"),
     re.compile(rf"(?P<month>{_MONTH})[- ](?P<day>\d\d?)"),
@@ -126,6 +127,8 @@ _DATES = (
 
 def _genes_behind_date(name: str) -> list[str] | None:
     """The symbols that may have become this date; None if it is no date."""
+    if not _LIKE_A_DATE.match(name):
+        return None
     if not (match := next(filter(None, (pattern.fullmatch(name.upper()) for pattern in _DATES)), None)):
         return None
     month, day = _MONTHS[int(match["month"]) - 1] if match["month"].isdigit() else match["month"], int(match["day"])
@@ -135,6 +138,11 @@ def _genes_behind_date(name: str) -> list[str] | None:
     return [f"{family}{day}"] * (1 <= day <= last) + [f"MARC{day}"] * (month == "MAR" and day in (1, 2))
 
 
+def is_tally(name: str) -> bool:
+    """Whether a row sums up others, or counts the reads that HTSeq or STAR could not assign."""
+    return name.startswith(("__", "N_")) or name.casefold() in SUMMARIES
+
+
 def clean_genes(names: Sequence[str], file: str) -> tuple[list[str | None], list[str]]:
     """Each row's gene, or None for a row that stands for no single gene; and what was done, as sentences."""
     genes: list[str | None] = []
@@ -142,9 +150,9 @@ def clean_genes(names: Sequence[str], file: str) -> tuple[list[str | None], list
     repaired, dates, unusable = [], [], 0
     for position, name in enumerate(names, 1):
         gene: str | None = name
-        if is_missing(name) or name == "---" or "///" in name or name.startswith(("--", "__", "N_")):
+        if is_missing(name) or is_tally(name) or "///" in name or name.startswith("--"):
             gene, unusable = None, unusable + 1
-        elif ("-" in name or " " in name) and (candidates := _genes_behind_date(name)) is not None:
+        elif (candidates := _genes_behind_date(name)) is not None:
             left = [candidate for candidate in candidates if _symbol_key(candidate) not in present] or candidates
             gene = left[0] if len(left) == 1 and (len(candidates) == 1 or uses[name] == 1) else None
             if gene:
@@ -187,8 +195,8 @@ def _annotated_with(path: Path, terms: Iterable[str]) -> list[str]:
 
 def _listed(path: Path, wanted: str | None) -> list[str]:
     sheet = open_sheet(path)
-    if sheet.header == ["", "x"]:  # A vector, as R writes it.
-        return list(read_table(path)["x"])
+    if not files.is_workbook(path) and next(files.lines(path)) == '"","x"':  # A vector, as R writes it.
+        return [split(line, ",")[-1] for line in files.lines(path)][1:]
     if wanted is None and not {*map(name_key, sheet.header)} & {*map(name_key, GENE_COLUMNS)}:
         if len(sheet.header) > 1 and sheet.head and sheet.separator in "\t;":
             raise InputError(f"{path.name} is a table with no column of genes.", "Head that column `gene`.")

@@ -32,7 +32,7 @@ def _field(line: str) -> tuple[str, list[str]]:
 
 def _header(path: Path) -> dict[str, list[str]]:
     """The values of each field above the first table."""
-    header = defaultdict(list)
+    header: dict[str, list[str]] = defaultdict(list)
     for line in takewhile(lambda line: not line.rstrip().endswith("_table_begin"), files.lines(path)):
         key, values = _field(line)
         header[key.casefold()] += values

@@ -14,6 +14,9 @@ PATIENT_COLUMNS = (
     *("patient", "patient_id", "donor", "donor_id", "subject", "subject_id", "individual", "bcr_patient_barcode"),
 )
 
+SUMMARIES = frozenset({"total", "totals", "grand total", "sum", "mean", "average", "median"})
+"""What spreadsheets add below or beside a table, in lower case. None is a gene, a sample or a drug."""
+
 SYMBOL_COLUMNS = (
     *("symbol", "gene symbol", "gene symbols", "hugo symbol", "hgnc symbol", "approved symbol", "gene name"),
     *("external gene name", "identifier", "ILMN_Gene"),

@@ -18,7 +18,7 @@ from drugbench.errors import InputError
 def _with_defaults(settings: DataSettings, blocks: list[dict[str, Any]]) -> DataSettings:
     """Later blocks win, and the user's settings win over all. `where` is merged condition by condition."""
     merged: dict[str, Any] = {}
-    conditions = {}
+    conditions: dict[str, tuple[str, Any]] = {}
     own = settings.model_dump(exclude_defaults=True)
     for block in (*blocks, own):
         merged |= block
@@ -51,6 +51,8 @@ class Inputs:
         blocks += [cohort.samples, cohort.response] if cohort else []
         self.settings = _with_defaults(settings.model_copy(update={"response": response}), blocks)
         self.default_labels = self._labels(cohort)
+        if cohort and cohort.labels and cohort.notes:
+            self.guesses.append(f"{cohort.name}: {cohort.notes}")
         if conditions := self.settings.where.keys() - settings.where.keys():
             listed = "; ".join(f"{name}: {', '.join(self.settings.where[name] or ())}" for name in sorted(conditions))
             self.guesses.append(f"The catalogue keeps only the samples with {listed}. `data.where` overrides this.")

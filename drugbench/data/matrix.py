@@ -10,7 +10,7 @@ import pandas as pd
 
 from drugbench.data import cache, files
 from drugbench.data.headings import ENTREZ_COLUMNS
-from drugbench.data.numbers import decimal_mark, is_number, mostly_numbers, not_a_number, to_number
+from drugbench.data.numbers import decimal_mark, has_fractions, is_number, mostly_numbers, not_a_number, to_number
 from drugbench.data.sheets import Sheet, open_sheet, split
 from drugbench.data.tables import name_key
 from drugbench.errors import InputError
@@ -56,7 +56,9 @@ def _label_columns(sheet: Sheet) -> tuple[int, int]:
     first = next((c for c in range(width) if sheet.header[c] or any("".join(row[c : c + 1]) for row in sheet.head)), 0)
     if sheet.header[:2] == ["ID_REF", "IDENTIFIER"]:  # A GEO data set, whose full form ends in sparse annotations.
         return 2, sum(not name.startswith("GSM") for name in sheet.header[2:])
-    before = next((column for column in range(first + 1, width) if not is_label(column)), width)
+    # Ids may be whole numbers, but fractions in the first column are values, whose names stand at the far end.
+    names_last = width > 1 and is_label(width - 1) and has_fractions([row[0] for row in sheet.head])
+    before = 0 if names_last else next((column for column in range(first + 1, width) if not is_label(column)), width)
     after = next((n for n in range(width - before) if not is_label(width - 1 - n)), 0)
     return before, after
 
@@ -172,6 +174,8 @@ def read_matrix(path: Path) -> Matrix:
     for position, heading in enumerate(arrays["headings"].tolist()):
         if any(names := arrays[f"label{position}"].tolist()):
             labels.setdefault(heading, names)
-    if not labels or all(is_number(name) and "." in name and name[-2:] != ".0" for name in next(iter(labels.values()))):
-        raise InputError(f"{path.name} has no names in its first column.", "Save it with its row names.")
+    if not labels or has_fractions(next(iter(labels.values()))[:100]):
+        raise InputError(
+            f"{path.name} has no names in its first column.", "Save it with its row names, in the first column."
+        )
     return Matrix(path.name, arrays["values"], arrays["columns"].tolist(), labels)

@@ -12,7 +12,9 @@ MISSING = frozenset(
 )
 """What stands for no value, in lower case. `None` is not among them: it is a real outcome, and a real treatment."""
 
-_NUMBER = re.compile(r"[-+\u2212]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?|inf|infinity)", re.IGNORECASE | re.ASCII)
+_NUMBER = re.compile(
+    r"[-+\u2212\u2013]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?|inf|infinity)", re.IGNORECASE | re.ASCII
+)
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _HUNDREDS = re.compile(r"[1-9]\d\d")
 
@@ -31,8 +33,15 @@ def mostly_numbers(cells: Collection[str]) -> bool:
     return 2 * sum(map(is_number, filled)) >= len(filled)
 
 
+def has_fractions(cells: Collection[str]) -> bool:
+    """Whether these are measurements, as ids and coded outcomes are not."""
+    return mostly_numbers(cells) and any(re.search(r"\d[.,]0*[1-9]", cell) for cell in cells)
+
+
 def decimal_mark(cells: Collection[str], separator: str, place: str) -> str:
     """Whether these cells use a decimal point or a decimal comma. `1,234` beside `987` could be either: an error."""
+    if separator != ";" and "," not in "".join(cells):
+        return "."
     numbers = [cell.strip() for cell in cells if is_number(cell)]
     marked = {mark: [number for number in numbers if mark in number] for mark in ".,"}
     mark = max(marked, key=lambda mark: len(marked[mark]))
@@ -49,11 +58,14 @@ def decimal_mark(cells: Collection[str], separator: str, place: str) -> str:
 
 def to_number(cell: str, decimal: str) -> float:
     """NaN for a missing cell; ValueError for text, or for the other decimal mark."""
-    if is_missing(cell):
-        return math.nan
-    if not is_number(cell) or ("," if decimal == "." else ".") in cell:
-        raise ValueError(cell)
-    return float(cell.replace(",", ".").replace("\u2212", "-"))
+    try:
+        if "_" in cell or ("," if decimal == "." else ".") in cell:
+            raise ValueError(cell)
+        return float(cell.replace(",", ".").replace("\u2212", "-").replace("\u2013", "-"))
+    except ValueError:
+        if is_missing(cell):
+            return math.nan
+        raise
 
 
 def not_a_number(place: str, cell: str) -> InputError:

@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 
 from drugbench.data.drugs import drug_key
-from drugbench.data.headings import ID_COLUMNS, NAME_COLUMNS, PATIENT_COLUMNS, TISSUE_COLUMNS
+from drugbench.data.headings import ID_COLUMNS, NAME_COLUMNS, PATIENT_COLUMNS, SUMMARIES, TISSUE_COLUMNS
 from drugbench.data.measures import MEASURES, Measure
-from drugbench.data.numbers import is_missing, mostly_numbers
+from drugbench.data.numbers import has_fractions, is_missing, mostly_numbers
 from drugbench.data.settings import DataSettings
 from drugbench.data.study import UNNAMED
 from drugbench.data.tables import (
     columns_named,
     file_name,
     find_column,
+    folded,
     known_text,
     name_key,
     plain_number,
@@ -66,13 +67,19 @@ def _drug_column(table: pd.DataFrame, settings: DataSettings) -> str | None:
     return require_column(table, settings.drug_column) if settings.drug_column else find_column(table, *_DRUG_COLUMNS)
 
 
+def _typed(name: str) -> str:
+    """A name without the accidents of typing. Other punctuation counts: (+)-JQ1 and (-)-JQ1 are two compounds."""
+    return re.sub(r"\s+|(?<=[a-z])-(?=\d)|\.$", "", folded(name))
+
+
 def _drugs_of_rows(table: pd.DataFrame, column: str) -> tuple[pd.Series, dict[str, tuple[str, ...]]]:
-    """Each row's drug. One name with several ids becomes `Name (id)`; names that differ only in case are one."""
+    """Each row's drug. One name with several ids becomes `Name (id)`; two spellings of one name are one."""
     if (table[column] == "").any():
         line = table.index[table[column] == ""][0]
         raise InputError(f"{file_name(table)}, line {line}: `{column}` is blank.", "Name the drug on every row.")
-    spellings = {name.casefold(): name for name in sorted(table[column].unique(), reverse=True)}
-    names = table[column].map({name: spellings[name.casefold()] for name in table[column].unique()})
+    keys = {name: _typed(name) for name in sorted(table[column].unique(), reverse=True)}
+    spellings = {key: name for name, key in keys.items()}
+    names = table[column].map({name: spellings[key] for name, key in keys.items()})
     if (id_column := find_column(table, "drug_id")) in (None, column):
         return names, {}
     pairs = list(zip(names, table[id_column], strict=True))
@@ -82,17 +89,13 @@ def _drugs_of_rows(table: pd.DataFrame, column: str) -> tuple[pd.Series, dict[st
     return pd.Series([drugs[pair] for pair in pairs], table.index), {drug: (i,) for (_, i), drug in drugs.items()}
 
 
-def _has_fractions(cells: pd.Series) -> bool:
-    return mostly_numbers(cells) and any(re.search(r"\d[.,]0*[1-9]", cell) for cell in cells)
-
-
 def _outcome_column(table: pd.DataFrame, sample: str, settings: DataSettings) -> str:
     if settings.column:
         return require_column(table, settings.column)
     others = [column for column in table.columns if column != sample]
     candidates = others if len(others) == 1 else columns_named(table, _OUTCOME_COLUMNS)[:1]
     measured = any(columns_named(table, names) for names in _MEASURE_COLUMNS.values())
-    fractional = [column for column in candidates or others if _has_fractions(table[column].iloc[:200])]
+    fractional = [column for column in candidates or others if has_fractions(table[column].iloc[:200])]
     # Taken for an outcome, a screen's response would run backwards: there, higher is better.
     if 2 * len(fractional) > len(candidates or others) or (measured and not candidates):
         raise InputError(
@@ -149,7 +152,7 @@ def _readings(table: pd.DataFrame, column: str, measure: Measure, settings: Data
     )
     capped = table[column].isin(bounds)
     cells = table[[column]].replace({cell: cell.lstrip(">=\u2265 ") for cell in bounds}) if bounds else table
-    values = to_numbers(cells, column).replace([np.inf, -np.inf], np.nan)
+    values = to_numbers(cells, column)
     if measure.concentration:
         heading = re.search(r"[ie]c50(nm|mm|m)$", name_key(column))
         factor = _MICROMOLAR[settings.unit or (heading[1][:-1] + "M" if heading else "uM")]
@@ -181,7 +184,7 @@ def _top_doses(table: pd.DataFrame, measure: Measure, settings: DataSettings) ->
 def _users_top_doses(drugs: pd.Series, settings: DataSettings) -> pd.Series | None:
     if not isinstance(settings.top_dose_um, dict):
         return None if settings.top_dose_um is None else pd.Series(settings.top_dose_um, drugs.index)
-    doses = {}
+    doses: dict[str, float] = {}
     for name, dose in settings.top_dose_um.items():
         fitting = [drug for drug in drugs.unique() if drug == name] or [
             drug for drug in drugs.unique() if drug == UNNAMED or drug_key(drug) == drug_key(name)
@@ -207,7 +210,8 @@ def _cap(rows: pd.DataFrame, top: pd.Series | None, measure: Measure) -> pd.Data
 def _spread(rows: pd.DataFrame, measure: Measure) -> tuple[pd.DataFrame, pd.DataFrame, int]:
     """Samples x drugs: values, caps, and the number of pairs that were measured more than once and averaged."""
     index, columns = (pd.Index(sorted(rows[axis].unique())) for axis in ("sample", "drug"))
-    rows = rows.dropna().sort_values("value")  # Sorted, so that the order of the file cannot change a rounding.
+    # Sorted, so that the order of the file cannot change a rounding.
+    rows = rows[np.isfinite(rows["value"])].sort_values("value")
     cell = index.get_indexer(rows["sample"]) * len(columns) + columns.get_indexer(rows["drug"])
     size, value = len(index) * len(columns), rows["value"].to_numpy()
     counts = np.bincount(cell, minlength=size)
@@ -230,6 +234,8 @@ def _screen(rows: pd.DataFrame, measure: Measure, file: str, descriptions: list[
     if repeated:
         mean = "mean on the log scale" if measure.concentration else "mean"
         guesses.append(f"{file}: {repeated} pairs of sample and drug occur more than once; each is given its {mean}.")
+    if infinite := np.isinf(rows["value"]).sum():
+        guesses.append(f"{file}: {infinite} infinite values count as missing; `data.top_dose_um` makes them bounds.")
     if count := int(capped.to_numpy().sum()):
         guesses.append(f"{file}: {count} values reach the top dose, and count as lower bounds at that dose.")
     return Responses(
@@ -290,7 +296,7 @@ def _drug_columns(table: pd.DataFrame, sample: str, measure: Measure) -> dict[st
             for column, match in suffixed.items()
             if name_key(match[2]) in wanted
         }
-    described = {sample, *columns_named(table, _NOT_DRUGS), "column 1"}
+    described = {sample, *columns_named(table, (*_NOT_DRUGS, *SUMMARIES)), "column 1"}
     cells = {column: table[column].unique() for column in table.columns if column not in described}
     numeric = [column for column, each in cells.items() if mostly_numbers(each) and not all(map(is_missing, each))]
     return {require_column(table, column): column for column in numeric}

@@ -9,7 +9,7 @@ from functools import lru_cache
 import pandas as pd
 
 from drugbench.data.headings import ID_COLUMNS, NAME_COLUMNS, TISSUE_COLUMNS
-from drugbench.data.tables import columns_named, file_name, known_text
+from drugbench.data.tables import columns_named, file_name, folded, known_text
 from drugbench.errors import InputError
 
 Names = Mapping[str, Sequence[str]]
@@ -36,7 +36,7 @@ def ccle_tissue(name: str) -> str | None:
 
 
 def _barcode(name: str) -> re.Match[str] | None:
-    return _BARCODE.fullmatch(name.upper().replace(".", "-"))
+    return _BARCODE.fullmatch(name.upper().replace(".", "-")) if name.startswith(("T", "t")) else None
 
 
 def barcode_patient(name: str) -> str | None:
@@ -51,7 +51,7 @@ def barcode_type(name: str) -> str | None:
 
 def _stem(name: str) -> str:
     """A name without what CCLE, GDSC, R and spreadsheets add to it."""
-    name = _ADDED.sub("", name.upper())
+    name = _ADDED.sub("", folded(name).upper())
     return match[1] if (match := _CCLE_NAME.fullmatch(name)) else name
 
 
@@ -115,8 +115,13 @@ class IdTable:
 
     def row(self, *names: str) -> int | None:
         """The one row that a sample's names point to: as written if possible, else by spelling."""
-        rows = [self._exact.get(name) for name in names] + [self._loose.get(_loose_key(name)) for name in names]
-        return next((row for row in rows if row is not None), None)
+        for name in names:
+            if (row := self._exact.get(name)) is not None:
+                return row
+        for name in names:
+            if (row := self._loose.get(_loose_key(name))) is not None:
+                return row
+        return None
 
     def names(self, row: int | None) -> list[str]:
         """The ids that belong to this row alone."""
@@ -128,7 +133,7 @@ class IdTable:
 
 
 def sample_hits(known: Names, ids: IdTable | None) -> Hits:
-    def keys(name: str) -> set[object]:
+    def keys(name: str) -> set[str | int | None]:
         return {spelling(name) or None, barcode_patient(name), ids.row(name) if ids else None} - {None}
 
     all_keys = {key for aliases in known.values() for name in aliases for key in keys(name)}

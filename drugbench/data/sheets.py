@@ -65,7 +65,7 @@ def _workbook_lines(path: Path) -> Iterator[str]:
         # Its notice is about merged cells, which are not read here.
         with path.open("rb") as stream, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             book = CalamineWorkbook.from_filelike(stream)
-        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+            sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
     except CalamineError as error:
         raise InputError(f"{path.name} is not a readable workbook ({error}).", "Save it as CSV.") from None
     # A cover note is no rival to the data, but a second table is.

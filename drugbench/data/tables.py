@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -18,9 +19,14 @@ MAX_TABLE_CELLS = 50_000_000
 MAX_TABLE_CHARACTERS = 1_000_000_000
 
 
+def folded(name: str) -> str:
+    """A name without its case, and with one way to write each letter."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 def name_key(name: str) -> str:
     """A heading without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold().replace("\u03bc", "u"))
+    return re.sub(r"[\W_]+", "", folded(name).replace("\u03bc", "u"))
 
 
 def _records(sheet: Sheet, path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -41,7 +47,8 @@ def _records(sheet: Sheet, path: Path) -> Iterator[tuple[int, list[str]]]:
 
     try:
         for row in csv.reader(texts(), delimiter=sheet.separator, skipinitialspace=True):
-            if any("\n" in cell and cell.count(sheet.separator) >= len(sheet.header) - 1 for cell in row[-1:]):
+            # An unclosed quotation mark swallows the rows below it.
+            if row and "\n" in row[-1] and row[-1].count(sheet.separator) >= len(sheet.header) - 1:
                 raise csv.Error
             yield number, row
     except csv.Error:
@@ -68,10 +75,11 @@ def read_table(path: Path) -> pd.DataFrame:
     path = Path(path)
     sheet = open_sheet(path)
     width = len(sheet.header)
-    numbers, cells = [], []
+    numbers: list[int] = []
+    cells: list[str] = []
     distinct: dict[str, str] = {}  # A long table repeats its cells, so one copy of each saves most of the memory.
     for number, row in _records(sheet, path):
-        row = [cell.strip() for cell in row]
+        row = list(map(str.strip, row))
         if not any(row) or row == sheet.header:
             continue
         if any(row[width:]):

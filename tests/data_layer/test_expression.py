@@ -143,9 +143,9 @@ def test_views_are_aligned_and_never_logged(load, write, here):
 
 def test_a_study_cannot_be_changed(load):
     study = load(response="line,X\nA1,1.5\nB2,2.5\n", measure="ic50")
-    for array in (study.expression, study.responses.to_numpy()):
+    for cells in (study.expression, study.responses.iloc):
         with pytest.raises(ValueError, match="read-only"):
-            array[0, 0] = 0
+            cells[0, 0] = 0
     assert study.expression.flags.c_contiguous
 
 

@@ -66,7 +66,7 @@ def test_an_extrapolated_ic50_is_a_bound_at_the_top_dose(load):
 
 
 def test_a_users_top_dose_and_greater_than_signs_mark_bounds(load):
-    study = load(response="line,X,Y\nA1,10,>5\nB2,30,30\nC3,9,2\n", measure="ic50", top_dose_um={"x": 10})
+    study = load(response="line,X,Y\nA1,10,>5\nB2,Inf,30\nC3,9,2\n", measure="ic50", top_dose_um={"x": 10})
     assert study.responses.to_numpy().tolist() == [[10, 5], [10, 30], [9, 2]]
     assert study.capped.to_numpy().tolist() == [[True, True], [True, False], [False, False]]
 

@@ -83,6 +83,28 @@ def test_a_screen_reads_the_same_however_saved(load, save):
     np.testing.assert_array_equal(responses, [[0.25, 3.5], [12.5, np.nan], [1.5, np.nan]])
 
 
+def test_totals_are_neither_genes_nor_samples_nor_drugs(load):
+    expression = "B2,C3,Mean,gene\n1.5,2.5,2,TP53\n3.5,\u22124.5,-0.5,MAX\n5,-2,1.5,Total\n"
+    study = load(expression, "line,X,Average\nB2,1,1\nC3,3,3\nMean,2,2\n", measure="auc", cohort=True)
+    assert (list(study.genes), study.expression.tolist()) == (["TP53", "MAX"], [[1.5, 3.5], [2.5, -4.5]])
+    assert study.responses.to_dict() == {"X": {"B2": 1, "C3": 3}}
+
+
+def test_a_drug_typed_in_several_ways_is_one_drug(load):
+    screen = "line,drug,auc\nAe\u03011,PLX-4720,1\nB2,plx 4720.,2\nC3,\uff30LX4720,3\nB2,(+)-Q,1\nB2,(-)-Q,1\n"
+    study = load(EXPRESSION, screen, measure="auc")
+    assert study.responses.count().to_dict() == {"(+)-Q": 1, "(-)-Q": 1, "PLX-4720": 3}
+    assert len(study.samples) == 3
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("cell", ["\u22124", "6 \xb5m \u2116", "\xc3\xa9", "\u4ea7\u73b2", "\xdf"])
+def test_unicode_is_never_taken_for_windows_1252(write, monkeypatch, cell, encoding):
+    monkeypatch.setattr(files, "_HEAD", 12)
+    text = "\ufeff" * (encoding == "utf-16-be") + f"a,b\nx,{cell}\ny,{cell}\n"
+    assert read_table(write("t.csv", text.encode(encoding)))["b"].tolist() == [cell, cell]
+
+
 def test_headings_match_in_any_case(load):
     study = load(on_header(str.upper)(EXPRESSION), on_header(str.upper)(SCREEN), measure="ic50", drug_column="Drug")
     assert study.responses.loc["B2", "X"] == 12.5
