@@ -19,6 +19,8 @@ _HOMES = {
     "run": "pipeline.run",
     "dry_run": "pipeline.run",
     "predict": "pipeline.predict",
+    "compare": "pipeline.compare",
+    "make_report": "pipeline.report",
     "list_models": "pipeline.models",
     "open_run": "pipeline.results",
     "status": "pipeline.results",

@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from drugbench import __version__
-from drugbench.cli import experiments, fetch, models
+from drugbench.cli import experiments, fetch, models, reports
 from drugbench.cli.output import log_to_stderr
 from drugbench.errors import DrugbenchError
 
@@ -50,6 +50,8 @@ for command in (
     experiments.crossval,
     experiments.fit,
     models.predict,
+    reports.compare,
+    reports.report,
     experiments.run,
     experiments.status,
     models.models,

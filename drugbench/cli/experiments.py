@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 import drugbench
 from drugbench.cli.output import log_to_stderr, print_table, with_intervals
+from drugbench.cli.reports import print_verdict
 from drugbench.errors import DrugbenchError
 
 if TYPE_CHECKING:
@@ -80,6 +81,9 @@ def _print_results(tables: "Tables", command: str) -> None:
     if command != "crossval" and "models" in tables:
         print(f"Saved {len(tables['models'])} models in {tables.path / 'models'}.")
         print("Each file contains its training data, without sample ids: share it only as you may share those data.")
+    if command == "run":
+        print_verdict(tables.path)
+        print(f"The report is {tables.path / 'report.html'}")
     print(f"Results are in {tables.path}")
 
 

@@ -83,6 +83,10 @@ def _perform(command: str, config: ConfigSource, options: Options) -> Tables:
             computing.begin(experiment, plan, folder)
         for plan in unfinished:
             computing.carry_out(experiment, plan, folder, resources)
+        if command == "run" and (unfinished or not all(map(folder.has, DERIVED))):
+            from drugbench.pipeline.report import conclude  # Here, so that the other commands never load matplotlib.
+
+            conclude(folder)
         return Tables(folder)
 
 

@@ -1,0 +1,1 @@
+"""From runs to a ranking, pairwise tests and a verdict."""

@@ -1,0 +1,1 @@
+"""Each function draws one kind of figure from tables."""
