@@ -8,7 +8,7 @@ from typing import Any
 from drugbench.report.comparing.comparison import Comparison
 from drugbench.report.comparing.contests import Folds, Patients
 from drugbench.report.runs import Run
-from drugbench.report.words import METRICS, counted, listed
+from drugbench.report.words import METRICS, counted, listed, measure_name
 
 REFERENCES = {
     "Borisov et al. 2021": "Borisov N, Tkachev V, Sorokin M, Buzdin A (2021). FLOating-Window Projective Separator "
@@ -64,9 +64,7 @@ HARMONISERS = {
 def _data(run: Run) -> Iterator[str]:
     manifest, labels = run.manifest, run.config["labels"]
     expression, response = (PurePath(run.config["data"][key] or "").name for key in ("expression", "response"))
-    measure = (
-        f"{manifest['measure']['name'].replace('_', ' ').upper()} responses" if manifest["measure"] else "outcomes"
-    )
+    measure = f"{measure_name(manifest['measure']['name'])} values" if manifest["measure"] else "outcomes"
     yield (
         f"{'Simulated expression' if run.simulated else 'Expression'} of {counted(manifest['genes'], 'gene')} "
         f"({expression}) was matched with {measure} ({response or expression}) for "
@@ -94,9 +92,10 @@ def _models(run: Run) -> Iterator[str]:
     groups = (listed(names, 50) + f" (after {paper})" * bool(paper) for paper, names in by_paper.items())
     yield f"The models were {'; '.join(groups)}."
     for genes, names in by_genes.items():
-        yield f"{listed(names, 50)} used {genes}."
+        yield f"{'The model' + 's' * (len(names) > 1)} {listed(names, 50)} used {genes}."
     if tuned := [name for name, model in run.models.items() if len(model["points"]) > 1]:
-        yield f"{listed(tuned, 50)}: parameters were tuned by {run.config['cv']['inner_folds']}-fold inner cross-validation."
+        inner = run.config["cv"]["inner_folds"]
+        yield f"The parameters of {listed(tuned, 50)} were tuned by {inner}-fold inner cross-validation."
     if by_genes:
         yield "Gene selection, scaling and tuning used the training samples alone."
     if imported := [name for name, model in run.models.items() if model["model"] == "imported"]:
@@ -120,7 +119,8 @@ def _design(run: Run) -> Iterator[str]:
                 "and tests taken from five stratified blocks of them."
             )
     if "fit" in run.progress and (cohorts := [cohort["name"] for cohort in run.config["test"]]):
-        yield f"Trained models were tested on {listed(cohorts)}, whose expression was {HARMONISERS[run.config['harmonize']]}."
+        treatment = HARMONISERS[run.config["harmonize"]]
+        yield f"Trained models were tested on {listed(cohorts)}, whose expression was {treatment}."
 
 
 def _tests(comparison: Comparison) -> Iterator[str]:

@@ -23,6 +23,10 @@ def printable(text: object) -> str:
     return "".join(character if character.isprintable() else " " for character in str(text))
 
 
+def measure_name(name: str) -> str:
+    return {"activity_area": "activity area", "auc": "dose-response AUC"}.get(name, name.removeprefix("ln_").upper())
+
+
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 

@@ -57,6 +57,9 @@ def _against(contest: Contest, control: str, name: str, real: Sequence[str]) -> 
         yield f"Every model beats {name}."
     elif len(real) > 1 and level and not above:
         yield f"No model is shown to beat {name}."
+    elif above and level:
+        others = f"{listed(level, 30)} {'is' if len(level) == 1 else 'are'} not shown to"
+        yield from _say(above, f"beats {name}; {others}", f"beat {name}; {others}")
     else:
         yield from _say(above, f"beats {name}", f"beat {name}")
         yield from _say(level, f"is not shown to beat {name}", f"are not shown to beat {name}")
@@ -83,7 +86,7 @@ def _lead(contest: Contest, real: Sequence[str]) -> Iterator[str]:
         leads = below and not _outcomes(contest.pairwise, CHANCE, [leader])[1]
         yield f"{leader} {'leads' if leads else 'comes first'}, with {_figure(contest, leader)}."
     it = leader if len(tied) > 1 else "it"
-    if len(rest) > 1 and len(level) == len(rest):
+    if len(rest) > 3 and len(level) == len(rest):
         yield f"None of the other {len(rest)} models can be told from {it}."
     else:
         yield from _say(level, f"cannot be told from {it}", f"cannot be told from {it}")
@@ -164,9 +167,10 @@ def _notes(runs: Sequence[Run], contests: Sequence[Contest], metric: str, *, poo
         return
     name = METRICS[metric]
     yield (
-        "Brackets hold 95% intervals. Tests are two-sided at 5%, with Holm's adjustment for each question under each "
-        "heading. Models that cannot be told apart may still differ: these data do not show it."
+        "Brackets hold 95% intervals, each taken alone. The tests are stricter: two-sided at 5%, with Holm's "
+        "adjustment for the number of comparisons under each heading."
     )
+    yield "Models that cannot be told apart are not thereby equal: these data may be too few to show a difference."
     if pooled:
         yield "Drugs that share samples are not fully independent, so tests across them are somewhat optimistic."
     if metric != "auc" and any(contest.design == COHORT for contest in contests):

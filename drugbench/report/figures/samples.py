@@ -31,7 +31,7 @@ def responses(caption: str, labels: pd.DataFrame, cutoffs: pd.DataFrame, xlabel:
     legend = [Look(name, colour, "s", "") for name, colour in CLASS_COLOURS.items()] + [Look("cutoff", INK, "", ":")]
 
     def draw(page: Sequence[Any]) -> Figure:
-        titles = [[row.drug, "(not used)"] if isinstance(row.skipped, str) else [row.drug] for row in page]
+        titles = [[row.drug, "(a class is too small)"] if isinstance(row.skipped, str) else [row.drug] for row in page]
         figure, grid = panels(titles, xlabel, "Samples", height=0.9, legend=legend, own_y=True)
         for axes, row in zip(grid, page, strict=True):
             own = by_drug[row.drug]
@@ -42,7 +42,13 @@ def responses(caption: str, labels: pd.DataFrame, cutoffs: pd.DataFrame, xlabel:
                 floor = top
             for cutoff in (row.resistant_cutoff, row.sensitive_cutoff):
                 axes.axvline(cutoff, color=INK, linestyle=":", linewidth=0.9)
-            axes.set_ylim(0, 1.08 * max(floor.max(), 1))
+            second, tallest = np.sort(floor)[-2:]
+            limit = 1.5 * second if tallest > 3 * second > 0 else 1.08 * tallest
+            axes.set_ylim(0, limit)
+            if limit < tallest:  # Responses pile up at the top dose, and that bar would flatten all the others.
+                on_right = floor.argmax() > 15
+                corner = {"ha": "right" if on_right else "left", "va": "top", "bbox": {"color": "white", "pad": 0.5}}
+                axes.text(edges[floor.argmax() + (-1 if on_right else 2)], 0.97 * limit, f"↑{tallest:.0f}", **corner)
             axes.yaxis.set_major_locator(MaxNLocator(3, integer=True))
         return figure
 

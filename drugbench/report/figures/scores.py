@@ -129,6 +129,11 @@ def critical_difference(mean_ranks: pd.Series, critical: float, looks: Mapping[s
         )
     for row, ends in enumerate(bars):
         axes.plot(
-            ranks.iloc[list(ends)], [0.7 + 0.6 * row] * 2, color=INK, lw=2.5, solid_capstyle="round", clip_on=False
+            ranks.iloc[list(ends)] + reach * np.array([-0.2, 0.2]),
+            [0.7 + 0.6 * row] * 2,
+            color=INK,
+            lw=2.5,
+            solid_capstyle="round",
+            clip_on=False,
         )
     return figure

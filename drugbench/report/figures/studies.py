@@ -15,7 +15,6 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 from drugbench.report.figures.layout import WIDTH, paged, panels, place, write
 from drugbench.report.figures.samples import dots
 from drugbench.report.figures.style import GREY, INK, Chart, Look, fitted, widest
-from drugbench.report.words import SEES_TEST
 
 MOST_CELL_LABELS = 400
 Group = tuple[Any, pd.DataFrame]
@@ -30,7 +29,7 @@ def _colour_bar(figure: Figure, left: float, top: float, height: float, scale: N
     bar = place(figure, left, top - height, 0.1, height)
     steps = np.linspace(scale.vmin or 0, scale.vmax or 1, 41)
     bar.pcolormesh([0, 1], steps, steps[:-1, None] + np.diff(steps)[:, None] / 2, cmap="PuOr", norm=scale)
-    bar.set_xticks([])
+    bar.set(xticks=[], yticks=[steps[0], 0.5, steps[-1]], yticklabels=[f"{step:.2f}" for step in steps[::20]])
     bar.yaxis.tick_right()
     bar.spines[:].set_visible(False)
     write(figure, left + 0.58, top - height / 2, "BAC", 90)
@@ -39,7 +38,7 @@ def _colour_bar(figure: Figure, left: float, top: float, height: float, scale: N
 def heat_map(cells: pd.DataFrame, title: str, xlabel: str, reach: float, mean: Look | None = None) -> Figure:
     """BAC, white at chance and `reach` either side. With `mean`, a line of the columns' means stands beneath."""
     cells = _clustered(cells)
-    rows, columns = [fitted(name, 1.8) for name in cells.index], [fitted(name, 2.3) for name in cells]
+    rows, columns = [fitted(name, 2.2) for name in cells.index], [fitted(name, 2.3) for name in cells]
     left = max(widest(rows) + 0.2, 0.7)
     cell = min((WIDTH - left - 0.9) / len(columns), max(0.5, 2.4 / len(columns)))
     width, height, upright = cell * len(columns), 0.17 * len(rows), widest(columns) > cell - 0.06
@@ -50,7 +49,7 @@ def heat_map(cells: pd.DataFrame, title: str, xlabel: str, reach: float, mean: L
     axes, scale = place(figure, left, top - height, width, height), Normalize(0.5 - reach, 0.5 + reach)
     edges = [np.arange(count + 1) - 0.5 for count in (len(columns), len(rows))]
     many = cells.size > MOST_CELL_LABELS
-    axes.pcolormesh(*edges, cells, cmap=colormaps["PuOr"].with_extremes(bad="#d0d0d0"), norm=scale, rasterized=many)
+    axes.pcolormesh(*edges, cells, cmap=colormaps["PuOr"].with_extremes(bad="#bfbfbf"), norm=scale, rasterized=many)
     axes.set(title=fitted(title, width + 0.8, "bold"), xticks=[], ylim=(len(rows) - 0.5, -0.5))
     axes.set_yticks(range(len(rows)), rows)
     axes.spines[:].set_visible(False)
@@ -93,7 +92,7 @@ def _band(axes: Axes, x: pd.Series, table: pd.DataFrame, name: str, look: Look) 
 
 
 def _titles(page: Sequence[Group], looks: Mapping[str, Look]) -> list[list[str]]:
-    return [[looks[model].label.removesuffix(f" {SEES_TEST}"), drug] for (drug, model), _ in page]
+    return [[looks[model].label, drug] for (drug, model), _ in page]
 
 
 def balance(caption: str, table: pd.DataFrame, looks: Mapping[str, Look]) -> Iterator[Chart]:

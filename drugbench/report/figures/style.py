@@ -118,6 +118,6 @@ class Chart(NamedTuple):
 
 def chart(name: str, caption: str, figure: Figure) -> Chart:
     svg, png = io.BytesIO(), io.BytesIO()
-    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None, "Creator": None})
     figure.savefig(png, format="png", dpi=200, metadata={"Software": None}, pil_kwargs={"compress_level": 3})
     return Chart(name, caption, svg.getvalue(), png.getvalue(), figure.get_figwidth())

@@ -8,7 +8,7 @@ from drugbench.errors import examples
 from drugbench.report.blocks import Block, table
 from drugbench.report.figures import samples as draw
 from drugbench.report.sections.context import Context
-from drugbench.report.words import counted
+from drugbench.report.words import capital, counted, measure_name
 
 
 def responses(context: Context) -> Iterator[Block]:
@@ -16,8 +16,11 @@ def responses(context: Context) -> Iterator[Block]:
     if (cutoffs := run["cutoffs"]).empty:
         return
     unit = measure["potency_unit"] if measure else "outcome"
-    xlabel = f"{measure['name'].replace('_', ' ').upper()} as {unit}" if measure else "Outcome"
-    caption = "Each drug's responses over every sample screened, with the cutoffs between the classes."
+    xlabel = capital(f"{measure_name(measure['name'])} as {unit}") if measure else "Outcome"
+    caption = (
+        "Each drug's responses over every sample screened, with the cutoffs between the classes. "
+        "An arrow gives the height of a bar that is cut short."
+    )
     yield from draw.responses(caption, run["labels"], cutoffs, f"{xlabel} (higher is more sensitive)")
     columns = {
         "drug": "Drug",
@@ -34,7 +37,7 @@ def responses(context: Context) -> Iterator[Block]:
     caption = "Classes" + f" and cutoffs, as {unit}" * bool(cutoffs.sensitive_cutoff.notna().any()) + "."
     yield table(caption, cutoffs, columns, {}, file="cutoffs.csv", folded=len(cutoffs) > 15)
     if len(skipped := cutoffs.dropna(subset="skipped")):
-        caption = f"{counted(len(skipped), 'drug')} could not be cross-validated."
+        caption = f"{counted(len(skipped), 'drug')} cannot be split into two usable classes."
         yield table(caption, skipped, {"drug": "Drug", "skipped": "Why"}, {}, folded=len(skipped) > 15)
 
 

@@ -1,5 +1,6 @@
 """The papers' side studies, and the leakage audit."""
 
+import math
 from collections.abc import Iterator
 
 import pandas as pd
@@ -14,6 +15,7 @@ from drugbench.report.runs import CONTROLS
 from drugbench.report.sections.context import Context
 from drugbench.report.words import printable
 
+MOST_COLUMNS = 30
 NAMES = {"drug": "Drug", "model": "Model"}
 AUDITED = {
     "auc": "Honest",
@@ -28,7 +30,7 @@ def _by_model(found: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, float]]:
     if len(found):
         found = found[~found.model.isin(CONTROLS)].dropna(subset="bac")
         for model, rows in found.groupby("model", sort=False):
-            yield model, rows, max((found.bac - 0.5).abs().max(), 0.1)
+            yield model, rows, max(math.ceil(20 * (found.bac - 0.5).abs().max()) / 20, 0.1)
 
 
 def sweep(context: Context) -> Iterator[Block]:
@@ -48,7 +50,7 @@ def tissues(context: Context) -> Iterator[Block]:
             "cross-validation. The others are small too: see their intervals in by_tissue.csv."
         )
         cells = rows.pivot(index="tissue", columns="drug", values="bac")
-        if cells.shape[1] > len(cells):
+        if cells.shape[1] > MOST_COLUMNS:
             cells = cells.T
         figure = draw.heat_map(cells, context.looks[model].label, cells.columns.name.capitalize(), reach)
         yield chart(f"tissues-{file_name(model)}", caption, figure)
