@@ -60,6 +60,19 @@ def test_linear_svr_on_few_genes_matches_scikit_learn(genes):
     assert (predictions - y.mean()) / y.std(ddof=1) == pytest.approx(expected, abs=1e-3)
 
 
+@pytest.mark.parametrize(("samples", "genes", "C"), [(600, 600, 1), (600, 150, 1), (60, 10, 1000), (60, 10, 1e-3)])
+def test_linear_svr_closes_its_duality_gap_where_the_kernel_is_singular(samples, genes, C):
+    X, y, _ = screen(samples, genes)
+    y = (y - y.mean()) / y.std(ddof=1)
+    model = ScaledSVR(C=C).fit(X, y)
+    weights, fitted = model.dual_coef_, model.predict(X)
+    half_norm = weights @ (fitted - model.intercept_) / 2
+    primal = half_norm + C * np.maximum(abs(fitted - y) - 0.1, 0).sum()
+    assert abs(weights).max() <= C * (1 + 1e-9)
+    assert weights.sum() == pytest.approx(0, abs=1e-6 * C)
+    assert primal == pytest.approx(weights @ y - 0.1 * abs(weights).sum() - half_norm, rel=1e-3)
+
+
 @pytest.mark.parametrize("name", ["ridge", "svr_linear", "svr_sigmoid", "bmtmkl"])
 @pytest.mark.parametrize("genes", [10, 600])
 def test_a_gene_that_is_constant_in_training_changes_nothing(name, genes):

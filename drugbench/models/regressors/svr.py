@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from drugbench.models.regressors.parameters import check_choice, check_number
 from drugbench.models.regressors.scaling import cross_gram, gram, scaling_of
-from drugbench.models.solvers import smo
+from drugbench.models.solvers import interior_point
 
 KERNELS = ("linear", "polynomial", "sigmoid")
 # With fewer genes per sample than this, a linear kernel is (nearly) singular, and LIBSVM can take minutes.
@@ -52,14 +52,10 @@ class ScaledSVR(RegressorMixin, BaseEstimator):
 
     def _solve(self, K: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
         """Each sample's weight, and the intercept: by LIBSVM, as in e1071, wherever that is quick."""
-        weights = np.zeros(len(y))
         if self.kernel == "linear" and self.scaling_.n_varying < NARROW * len(y):
-            bound = np.full(len(y), float(self.C))
-            intercept, _ = smo.solve(
-                K.astype(np.float32), y, float(self.epsilon), -bound, bound, weights, float(self.tol)
-            )
-            return weights, intercept
+            return interior_point.solve(K, y, self.C, self.epsilon, self.tol)
         machine = SVR(kernel="precomputed", C=self.C, epsilon=self.epsilon, tol=self.tol).fit(K, y)
+        weights = np.zeros(len(y))
         weights[machine.support_] = machine.dual_coef_[0]
         return weights, machine.intercept_[0]
 
