@@ -75,3 +75,11 @@ def test_auc_with_and_without_each_sample_matches_scikit_learn():
     np.testing.assert_allclose(auc(X, y), [roc_auc_score(y, column) for column in X.T])
     expected = [[roc_auc_score(np.delete(y, i), np.delete(column, i)) for column in X.T] for i in range(13)]
     np.testing.assert_allclose(auc_without_each(X, y), expected)
+
+
+@pytest.mark.parametrize("kind", DRAWS)
+def test_auc_of_a_large_study_matches_the_rank_sum_test(kind):
+    rng = np.random.default_rng(0)
+    X, y = DRAWS[kind](rng, (700, 530)).astype(np.float32), rng.permutation(700) < 300
+    u = mannwhitneyu(X[y].astype(float), X[~y].astype(float), method="asymptotic").statistic
+    assert auc(X, y.astype(int)) == pytest.approx(u / (300 * 400), abs=1e-12)

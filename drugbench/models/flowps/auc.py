@@ -10,13 +10,22 @@ from drugbench.models.solvers.jit import kernel
 
 # So many columns of a few hundred rows stay in the processor's cache while every pair visits them.
 BLOCK = 512
+# Comparing all pairs beats sorting each column until there are this many pairs for each sample.
+MOST_PAIRS_PER_SAMPLE = 120
 
 
 def concordance(X: np.ndarray, rows: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Of each column of X, over `rows`, whose labels are `y`."""
-    rows = np.asarray(rows, dtype=np.int64)
+    X, rows = _as_table(X), np.asarray(rows, dtype=np.int64)
+    responders, others = rows[y == 1], rows[y == 0]
     totals = np.zeros(X.shape[1], dtype=np.int32)
-    _add_pairs(_as_table(X), rows[y == 1], rows[y == 0], totals)
+    if len(responders) * len(others) <= MOST_PAIRS_PER_SAMPLE * len(rows):
+        _add_pairs(X, responders, others, totals)
+        return totals
+    for start in range(0, X.shape[1], BLOCK):
+        block = slice(start, start + BLOCK)
+        first, second = (np.sort(X[members, block].T.copy(), axis=1) for members in (responders, others))
+        totals[block] = _count_lower(first, second) - _count_lower(second, first)
     return totals
 
 
@@ -52,7 +61,7 @@ def _as_table(X: np.ndarray) -> np.ndarray:
 
 @kernel()
 def _add_pairs(X: np.ndarray, responders: np.ndarray, others: np.ndarray, totals: np.ndarray) -> None:
-    """Comparing all pairs, many columns to an instruction, beats sorting each column up to thousands of samples."""
+    """Compare all pairs, many columns to an instruction."""
     whole = len(others) - len(others) % 4
     for start in range(0, X.shape[1], BLOCK):
         block = slice(start, start + BLOCK)
@@ -68,6 +77,20 @@ def _add_pairs(X: np.ndarray, responders: np.ndarray, others: np.ndarray, totals
                 a = X[others[j], block]
                 for g in range(len(total)):
                     total[g] += _sign(x[g], a[g])
+
+
+@kernel()
+def _count_lower(values: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+    """For each row, the pairs in which the rival is the lower. Rows are sorted, so one merge counts them all."""
+    counts = np.zeros(len(values), np.int64)
+    for row in range(len(values)):
+        i = j = total = 0
+        while i < values.shape[1] and j < rivals.shape[1]:
+            lower = rivals[row, j] < values[row, i]
+            total += lower * (values.shape[1] - i)
+            i, j = i + (not lower), j + lower
+        counts[row] = total
+    return counts
 
 
 @kernel()
