@@ -104,6 +104,14 @@ def test_tiny_classes_and_constant_genes_get_finite_scores(regressor, size):
     assert not np.isin(model.edges()[0][:, :2], [0, 1]).any()
 
 
+def test_a_whole_transcriptome_is_refused():
+    X, y, queries = modules((5, 5), 20_000)
+    with pytest.raises(ValueError, match="at most 8,000"):
+        NetworkClassifier().fit(X, y)
+    with pytest.raises(ValueError, match="at most 8,000"):
+        NetworkClassifier().score_grid([{}], X, y, queries)
+
+
 @pytest.mark.parametrize("parameters", [{"regressor": "lasso"}, {"threshold": 40}, {"threshold": "high"}])
 def test_a_bad_parameter_is_named(parameters):
     with pytest.raises(ValueError, match=next(iter(parameters))):

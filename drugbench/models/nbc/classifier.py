@@ -18,6 +18,8 @@ Predictors = RidgePredictors | SVRPredictors
 REGRESSORS: dict[str, type[Predictors]] = {"svr": SVRPredictors, "ridge": RidgePredictors}
 GENES_PER_BLOCK = 128
 """Genes are fitted in blocks, so that a grid of thresholds on thousands of genes stays small in memory."""
+MAX_GENES = 8000
+"""Each class keeps up to two matrices of genes x genes, which at this size come to 2 GB in all."""
 
 
 class NetworkClassifier(ClassifierMixin, BaseEstimator):
@@ -32,6 +34,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
     """
 
     grid_parameters = ("threshold",)
+    max_genes = MAX_GENES
 
     def __init__(self, regressor: str = "svr", threshold: float = 0.7) -> None:
         self.regressor = regressor
@@ -109,6 +112,11 @@ def _pooled_scaling(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _networks(X: np.ndarray, y: np.ndarray) -> list[Network]:
+    if X.shape[1] > MAX_GENES:
+        raise ValueError(
+            f"NetworkClassifier relates every pair of genes, and takes at most {MAX_GENES:,}, not {X.shape[1]:,}. "
+            "Select genes first."
+        )
     classes = np.unique(y)
     if len(classes) < 2:
         raise ValueError("NetworkClassifier needs samples of two or more classes, but y holds one class.")
