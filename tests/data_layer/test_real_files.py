@@ -2,10 +2,13 @@
 
 import gzip
 import hashlib
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from drugbench.data.catalogue import find_entry, geo_file
 from drugbench.data.drugs import drug_key, find_drug
@@ -53,6 +56,41 @@ def test_ccle_loads_offline_from_catalogue_names_after_fetch(served, real_data):
     assert (study.responses.shape, len(study.samples)) == ((504, 24), 475)
     assert study.capped[raw == 8].all(axis=None)
     assert len({drug_key(drug) for drug in study.responses}) == 24
+
+
+def drugbench(*arguments):
+    command = [sys.executable, "-c", "from drugbench.cli import main; main()", *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stderr
+
+
+def test_fetch_then_crossval_works_from_catalogue_names_alone(served, write, tmp_path):
+    config = {
+        "data": {"expression": "depmap-expression", "response": "ccle-response", "measure": "activity_area"},
+        "drugs": ["selumetinib"],
+        "labels": {"rule": "median"},
+        "models": ["gaussian_nb"],
+        "cv": {"repeats": 1},
+    }
+    drugbench("fetch", "ccle-response", "depmap-expression")
+    path = write("c.yaml", yaml.safe_dump(config))
+    drugbench("crossval", path, "--offline", "--jobs", 1, "--out", tmp_path / "run")
+    assert pd.read_csv(tmp_path / "run/summary.csv").set_index("model").loc["gaussian_nb", "auc"] > 0.6
+
+
+def test_gds360_serves_as_a_test_cohort(served, real_data, write, tmp_path):
+    screen = {"expression": GDSC, "response": "gdsc/release5_ln_ic50.csv.gz"}
+    config = {
+        "data": {role: str(real_data / path) for role, path in screen.items()} | {"measure": "ln_ic50"},
+        "drugs": ["Docetaxel"],
+        "models": ["ridge"],
+        "harmonize": "combat",
+        "test": [{"name": "trial", "data": {"expression": "GDS360"}}],
+    }
+    drugbench("fit", write("c.yaml", yaml.safe_dump(config)), "--jobs", 1, "--out", tmp_path / "run")
+    predictions = pd.read_csv(tmp_path / "run/test_predictions.csv").query("model == 'ridge'")
+    assert predictions["label"].value_counts().to_dict() == {"resistant": 14, "sensitive": 10}
+    assert predictions["score"].nunique() == 24
 
 
 def test_gds360_is_a_log_scale_cohort_that_shares_genes_with_gdsc(served, there):
