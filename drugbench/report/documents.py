@@ -14,14 +14,12 @@ LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     "†": r"\dag{}",
-    # At the start of a row, these would be read as options of the line break before it.
-    "[": "{[}",
-    "*": "{*}",
 }
 
 
 def latex_text(text: str) -> str:
-    return printable(text).translate(str.maketrans(LATEX))
+    # At the start of a row, a bracket or a star would be read as an option of the line break before it.
+    return "{}" * printable(text).lstrip().startswith(("[", "*")) + printable(text).translate(str.maketrans(LATEX))
 
 
 def markdown_text(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from drugbench.report.comparing.comparison import Comparison
 from drugbench.report.comparing.contests import Folds, Patients
-from drugbench.report.runs import Run
+from drugbench.report.runs import CONTROLS, Run
 from drugbench.report.words import METRICS, counted, listed, measure_name
 
 REFERENCES = {
@@ -92,7 +92,10 @@ def _models(run: Run) -> Iterator[str]:
     groups = (listed(names, 50) + f" (after {paper})" * bool(paper) for paper, names in by_paper.items())
     yield f"The models were {'; '.join(groups)}."
     for genes, names in by_genes.items():
-        yield f"{'The model' + 's' * (len(names) > 1)} {listed(names, 50)} used {genes}."
+        several = len(names) > 1
+        everyone = several and set(names) >= run.models.keys() - set(CONTROLS)
+        who = "All predictors" if everyone else f"The model{'s' * several} {listed(names, 50)}"
+        yield f"{who} used {genes}."
     if tuned := [name for name, model in run.models.items() if len(model["points"]) > 1]:
         inner = run.config["cv"]["inner_folds"]
         yield f"The parameters of {listed(tuned, 50)} were tuned by {inner}-fold inner cross-validation."

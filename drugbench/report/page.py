@@ -83,7 +83,7 @@ def report_files(run: Run, comparison: Comparison) -> dict[str, bytes]:
     context = Context(run, comparison, looks_of(run.models))
     with drawing():
         sections = [Section(title, blocks) for title, build in SECTIONS.items() if (blocks := list(build(context)))]
-    made = {}
+    made: dict[str, bytes] = {}
     for chart in (block for section in sections for block in section.blocks if isinstance(block, Chart)):
         made |= {f"figures/{chart.name}.svg": chart.svg, f"figures/{chart.name}.png": chart.png}
     paragraphs, tables = [*comparison.verdict.sentences, DISCLAIMER], list(_summary_tables(context))

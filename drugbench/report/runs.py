@@ -17,7 +17,13 @@ class Run:
         self.manifest = folder.manifest
         self.name: str = name or self.manifest["name"]
         self.config: dict[str, Any] = self.manifest["config"]
-        self.models: dict[str, dict[str, Any]] = self.manifest.get("models", {})
+        # The controls join every manifest, but only cross-validation runs them unasked.
+        asked = {entry["name"] for entry in self.config["models"]}
+        self.models: dict[str, dict[str, Any]] = {
+            name: model
+            for name, model in self.manifest.get("models", {}).items()
+            if name in asked or "crossval" in self.manifest["stages"]
+        }
         # Before any table, so that a run which ends meanwhile is not taken for finished on part of its results.
         self.progress = folder.progress()
         self._folder = folder

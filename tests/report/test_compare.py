@@ -69,7 +69,8 @@ def test_many_drugs_get_wilcoxon_friedman_and_one_verdict(ten_drugs):
 
 def test_a_test_that_could_not_have_found_anything_says_so(hostile):
     comparison = drugbench.compare(hostile)
-    assert "could not have found" in finding(comparison, "Across 6 drugs")
+    assert "too few to test this many models against tissue alone and chance" in finding(comparison, "Across 6 drugs")
+    assert "No model" not in finding(comparison, "Across 6 drugs")
     assert len(comparison.verdict.findings) == 7
 
 
@@ -230,3 +231,12 @@ def test_borisovs_table_is_a_paired_t_test_over_data_sets(crossval, config):
 def test_labels_alone_are_refused(config, tmp_path):
     with pytest.raises(InputError, match="holds labels, but no scores"):
         drugbench.compare(drugbench.label(config, out=tmp_path).path)
+
+
+def test_another_tools_predictions_are_one_more_model(crossval, config, two_drugs, tmp_path):
+    theirs = drugbench.open_run(two_drugs).predictions.query("model == 'good'")
+    theirs[["drug", "repeat", "fold", "sample", "score"]].to_csv(tmp_path / "theirs.csv", index=False)
+    run = crossval(models=[*config["models"], {"name": "tool", "predictions": str(tmp_path / "theirs.csv")}])
+    found = pair(drugbench.compare(run), "sim-shift", "good", "tool")
+    assert (found.difference, found.p, found.n) == (0, 1, 10)
+    assert "good and tool share first place" in finding(drugbench.compare(run), "sim-shift")

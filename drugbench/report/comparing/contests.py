@@ -1,6 +1,7 @@
 """A contest is a place where models met on the same samples. Its design decides the test."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
@@ -85,25 +86,28 @@ class Contest(ABC):
         ]
         return pd.DataFrame(rows).sort_values("rank", kind="stable", ignore_index=True)
 
+    def _family(self, name: str, pairs: Sequence[tuple[str, str]]) -> Iterator[tuple[Any, ...]]:
+        tests = [self.test(*pair) for pair in pairs]
+        adjusted = significance.holm(np.array([test.p for test in tests]))
+        for (a, b), test, p_holm in zip(pairs, tests, adjusted, strict=True):
+            better = (a if self.sign * test.difference > 0 else b) if p_holm < LEVEL else ""
+            yield name, a, b, *test, p_holm, better, not {a, b} & self.incomplete
+
     @cached_property
     def pairwise(self) -> pd.DataFrame:
         """Three questions, each a family for Holm: which model is better, which beat tissue, and which beat chance."""
         entrants = [model for model in self.ranking.model if model != CHANCE]
         real = [model for model in entrants if model != TISSUE]
-        families = {
-            "models": list(combinations(real, 2)),
-            "tissue": [(model, TISSUE) for model in real if TISSUE in entrants],
-            "chance": [(model, CHANCE) for model in entrants if self.chance[model].notna().any()],
-        }
-        rows = []
-        for family, pairs in families.items():
-            tests = [self.test(*pair) for pair in pairs]
-            adjusted = significance.holm(np.array([test.p for test in tests]))
-            for (a, b), test, p_holm in zip(pairs, tests, adjusted, strict=True):
-                better = (a if self.sign * test.difference > 0 else b) if p_holm < LEVEL else ""
-                rows.append((family, a, b, *test, p_holm, better, not {a, b} & self.incomplete))
+        rows = [
+            *self._family("models", list(combinations(real, 2))),
+            *self._family("tissue", [(model, TISSUE) for model in real if TISSUE in entrants]),
+            *self._family("chance", [(model, CHANCE) for model in entrants if self.chance[model].notna().any()]),
+        ]
         columns = ["family", "model_a", "model_b", *Difference._fields, "p_holm", "better", "complete"]
         return pd.DataFrame(rows, columns=columns)
+
+    def beats_chance(self, model: str) -> bool:
+        return bool(((self.pairwise.family == "chance") & (self.pairwise.better == model)).any())
 
     @cached_property
     def _columns(self) -> dict[str, np.ndarray]:
@@ -191,6 +195,7 @@ class Across(Contest):
         return significance.friedman(self.ranks.to_numpy()) if self.ranks.shape[1] > 1 else None
 
     @property
-    def powerless(self) -> bool:
-        """Whether some family is so large that not even a win on every row would pass Holm's adjustment."""
-        return bool((self.pairwise.family.value_counts() * 2.0 ** (1 - len(self.values)) >= LEVEL).any())
+    def powerless(self) -> list[str]:
+        """The families that are so large that not even a win on every row would pass Holm's adjustment."""
+        sizes = self.pairwise.family.value_counts(sort=False)
+        return list(sizes.index[sizes * 2.0 ** (1 - len(self.values)) >= LEVEL])

@@ -166,15 +166,19 @@ def _told_apart(contests: list[Contest]) -> list[Contest]:
 
 
 def independent_sets(contests: Sequence[Contest]) -> list[list[Contest]]:
-    """Sort contests by design, so that no set counts the same drug on the same data twice."""
-    sets: list[list[Contest]] = []
+    """Sort contests by design, so that no set counts the same drug on the same data twice. A run's stay together."""
+    batches = defaultdict(list)
     for contest in contests:
+        batches[contest.design, contest.cohort, *contest.runs].append(contest)
+    sets: list[list[Contest]] = []
+    for batch in batches.values():
+        sources = set().union(*(contest.sources for contest in batch))
         for members in sets:
-            if members[0].design == contest.design and not any(contest.sources & one.sources for one in members):
-                members.append(contest)
+            if members[0].design == batch[0].design and not any(sources & one.sources for one in members):
+                members += batch
                 break
         else:
-            sets.append([contest])
+            sets.append(batch)
     return sets
 
 

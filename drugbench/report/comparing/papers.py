@@ -22,7 +22,10 @@ def turki_wilcoxon(runs: Sequence[Run]) -> pd.DataFrame:
         for run in runs
         if len(run.config["train_fractions"]) > 1 and len(run["test_summary"])
     ]
-    areas = pd.concat(tables).drop_duplicates() if len(tables) > 1 else tables[0] if tables else pd.DataFrame()
+    if not tables:
+        return pd.DataFrame()
+    areas = pd.concat(tables)
+    areas = areas[~areas.reset_index().duplicated().to_numpy()]
     rows = []
     for a, b in combinations(areas, 2):
         if len(differences := (areas[a] - areas[b]).dropna().round(DIGITS)) > 1:

@@ -8,9 +8,9 @@ import pandas as pd
 
 from drugbench.report.comparing.contests import COHORT, LOWER_IS_BETTER, Across, Contest
 from drugbench.report.runs import CHANCE, CONTROLS, TISSUE, Run
-from drugbench.report.words import METRICS, counted, interval, listed, number, p_phrase, printable
+from drugbench.report.words import METRICS, capital, counted, interval, listed, number, p_phrase, printable
 
-MOST_FINDINGS = 12
+MOST_FINDINGS = 15
 
 
 class Finding(NamedTuple):
@@ -72,7 +72,7 @@ def _figure(contest: Contest, model: str) -> str:
     return f"mean {figure}" if isinstance(contest, Across) else figure
 
 
-def _lead(contest: Contest, real: Sequence[str]) -> Iterator[str]:
+def _lead(contest: Contest, real: Sequence[str], *, tested: bool) -> Iterator[str]:
     leader, *rest = real
     above, level, below = _outcomes(contest.pairwise, leader, rest)
     ranks = contest.ranking.set_index("model")["rank"]
@@ -85,6 +85,8 @@ def _lead(contest: Contest, real: Sequence[str]) -> Iterator[str]:
         # A model leads only if it is shown to be ahead of something. Otherwise it merely came first.
         leads = below and not _outcomes(contest.pairwise, CHANCE, [leader])[1]
         yield f"{leader} {'leads' if leads else 'comes first'}, with {_figure(contest, leader)}."
+    if not tested:
+        return
     it = leader if len(tied) > 1 else "it"
     if len(rest) > 3 and len(level) == len(rest):
         yield f"None of the other {len(rest)} models can be told from {it}."
@@ -103,42 +105,43 @@ def _sentences(contest: Contest) -> Iterator[str]:
     if len(contest.pairwise) and contest.pairwise.p.isna().all():
         yield f"There are too few {contest.unit} for a test."
         return
-    yield from _lead(contest, real)
-    yield from _against(contest, CHANCE, "chance", real)
-    if TISSUE in contest.level:
+    powerless = contest.powerless if isinstance(contest, Across) else []
+    yield from _lead(contest, real, tested="models" not in powerless)
+    if "chance" not in powerless:
+        yield from _against(contest, CHANCE, "chance", real)
+    if TISSUE in contest.level and "tissue" not in powerless:
         yield from _against(contest, TISSUE, f"tissue alone ({_figure(contest, TISSUE)})", real)
-    if isinstance(contest, Across) and contest.friedman:
-        yield f"Friedman's test that all {contest.ranks.shape[1]} rank alike gives {p_phrase(contest.friedman.p)}."
     unranked = [model for model in contest.values if model not in contest.level]
     yield from _say(unranked, "lacks some folds and is not ranked", "lack some folds and are not ranked")
 
 
-def _finding(contest: Contest) -> Finding:
-    heading = contest.scope.replace("across", "Across", 1) if isinstance(contest, Across) else contest.scope
-    return Finding(heading, list(_sentences(contest)))
+def _overview(overall: Across, members: Sequence[Contest]) -> Iterator[str]:
+    """What only a contest across drugs has to add."""
+    used = [one for one in members if one.scope in overall.values.index]
+    leader = next((model for model in overall.ranking.model if model not in CONTROLS), None)
+    if leader and not overall.powerless and overall.chance[leader].notna().any():
+        beaten = sum(one.beats_chance(leader) for one in used)
+        yield f"Taken one by one, {leader} is shown to beat chance in {beaten} of the {len(used)}."
+    if overall.friedman:
+        controls = ", controls included," * any(model in CONTROLS for model in overall.values)
+        yield f"Friedman's test of equal ranks{controls} gives {p_phrase(overall.friedman.p)}."
+    missing = list(dict.fromkeys(model for one in members for model in one.values if model not in overall.values))
+    yield from _say(missing, "lacks results for some, and is left out", "lack results for some, and are left out")
+    if unused := [one.scope for one in members if one not in used]:
+        yield f"Left out for lack of some model's results: {listed(unused)}."
+    if overall.powerless:
+        rivals = listed(
+            {"models": "each other", "tissue": "tissue alone"}.get(name, name) for name in overall.powerless
+        )
+        yield f"{len(used)} are too few to test this many models against {rivals}, so a verdict on each follows."
 
 
 def _findings(members: Sequence[Contest], overall: Across | None) -> Iterator[Finding]:
-    alone = members
     if overall:
-        finding = _finding(overall)
-        alone = [one for one in members if one.scope not in overall.values.index]
-        missing = dict.fromkeys(model for one in members for model in one.values if model not in overall.values)
-        finding.sentences.extend(
-            _say(list(missing), "lacks results for some, and is left out", "lack results for some, and are left out")
-        )
-        if alone:
-            finding.sentences.append(
-                f"Left out for lack of some model's results: {listed(one.scope for one in alone)}."
-            )
-        if overall.powerless:
-            alone = members
-            finding.sentences.append(
-                f"With only {len(overall.values)} of them and this many models, some of these tests could not have "
-                "found even a consistent difference, so each one's own verdict follows."
-            )
-        yield finding
-    yield from map(_finding, alone)
+        yield Finding(capital(overall.scope), [*_sentences(overall), *_overview(overall, members)])
+    for contest in members:
+        if not overall or overall.powerless or contest.scope not in overall.values.index:
+            yield Finding(contest.scope, list(_sentences(contest)))
 
 
 def _warnings(runs: Sequence[Run], contests: Sequence[Contest]) -> Iterator[str]:
@@ -152,14 +155,16 @@ def _warnings(runs: Sequence[Run], contests: Sequence[Contest]) -> Iterator[str]
             yield f"{name} has {counted(failed, 'failed task')}, of {listed(dict.fromkeys(models))}."
     if incomplete := sorted({model for contest in contests for model in contest.incomplete}):
         yield f"Incomplete, and compared only on what they share with the others: {listed(incomplete)}."
-    apart: dict[tuple[str, str], list[str]] = {}
-    for first, second in combinations(contests, 2):
-        if (first.design, first.drug) == (second.design, second.drug) and not set(first.runs) & set(second.runs):
-            apart.setdefault((listed(first.runs), listed(second.runs)), []).append(first.drug)
+    apart = [
+        contest
+        for first, second in combinations(contests, 2)
+        if (first.design, first.drug) == (second.design, second.drug) and not set(first.runs) & set(second.runs)
+        for contest in (first, second)
+    ]
     if apart:
-        drugs = dict.fromkeys(drug for names in apart.values() for drug in names)
-        names = listed(dict.fromkeys(name for pair in apart for name in pair))
-        yield f"Not paired, since their samples, labels or folds differ: {names}, for {listed(drugs, 3)}."
+        names = listed(dict.fromkeys("+".join(contest.runs) for contest in apart))
+        drugs = listed(dict.fromkeys(contest.drug for contest in apart), 3)
+        yield f"Not paired, since their samples, labels or folds differ: {names}, for {drugs}."
 
 
 def _notes(runs: Sequence[Run], contests: Sequence[Contest], metric: str, *, pooled: bool) -> Iterator[str]:

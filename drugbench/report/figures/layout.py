@@ -54,7 +54,7 @@ def _add_legend(figure: Figure, looks: Sequence[Look], *, beside: bool) -> None:
 
 def _name_rows(axes: Axes, names: Sequence[str], *, shown: bool) -> None:
     axes.set_ylim(len(names) - 0.3, -0.7)
-    axes.set_yticks(*((range(len(names)), names) if shown else ([],)))
+    axes.set_yticks(range(len(names) * shown), names if shown else [])
     axes.tick_params(axis="y", length=0, pad=5)
     axes.spines["left"].set_visible(False)
 
@@ -111,6 +111,10 @@ def paged(name: str, caption: str, items: Sequence[Item], draw: Callable[[Sequen
         caption += f" The first {len(shown)} of {len(items)} panels are drawn."
     pages = math.ceil(len(shown) / PER_FIGURE)
     for page in range(pages):
-        figure = draw(shown[page * PER_FIGURE : (page + 1) * PER_FIGURE])
+        size = COLUMNS * math.ceil(len(shown) / pages / COLUMNS)
+        figure = draw(shown[page * size : (page + 1) * size])
         part = f" Part {page + 1} of {pages}." * (pages > 1)
-        yield chart(f"{name}-{page + 1}" if page else name, caption + part, figure)
+        if page:
+            yield chart(f"{name}-{page + 1}", f"As above.{part}", figure)._replace(folded=True)
+        else:
+            yield chart(name, caption + part, figure)

@@ -47,7 +47,11 @@ def responses(caption: str, labels: pd.DataFrame, cutoffs: pd.DataFrame, xlabel:
             axes.set_ylim(0, limit)
             if limit < tallest:  # Responses pile up at the top dose, and that bar would flatten all the others.
                 on_right = floor.argmax() > 15
-                corner = {"ha": "right" if on_right else "left", "va": "top", "bbox": {"color": "white", "pad": 0.5}}
+                corner: dict[str, Any] = {
+                    "ha": "right" if on_right else "left",
+                    "va": "top",
+                    "bbox": {"color": "white", "pad": 0.5},
+                }
                 axes.text(edges[floor.argmax() + (-1 if on_right else 2)], 0.97 * limit, f"↑{tallest:.0f}", **corner)
             axes.yaxis.set_major_locator(MaxNLocator(3, integer=True))
         return figure

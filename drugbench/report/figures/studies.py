@@ -63,7 +63,7 @@ def heat_map(cells: pd.DataFrame, title: str, xlabel: str, reach: float, mean: L
     if mean:
         axes = place(figure, left, foot, width, 0.85)
         axes.plot(cells.mean().to_numpy(), color=mean.colour, marker=mean.marker, ms=4 if cell > 0.1 else 0)
-        axes.set_xlim(edges[0][[0, -1]])
+        axes.set_xlim(-0.5, len(columns) - 0.5)
         axes.margins(y=0.2)
         axes.grid(axis="y")
         write(figure, left - 0.58, foot + 0.42, "Mean BAC", 90)

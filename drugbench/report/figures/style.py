@@ -114,6 +114,7 @@ class Chart(NamedTuple):
     svg: bytes
     png: bytes
     inches: float
+    folded: bool = False
 
 
 def chart(name: str, caption: str, figure: Figure) -> Chart:

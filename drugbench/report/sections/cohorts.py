@@ -87,7 +87,11 @@ def _strips(context: Context, scores: pd.DataFrame, *title: str) -> Iterator[sam
 def patients(context: Context) -> Iterator[Block]:
     run = context.run
     units = {model["unit"] for name, model in run.models.items() if name not in CONTROLS}
-    ylabel = f"Score ({min(units).split(' as ')[-1]})" if len(units) == 1 and " as " in min(units) else "Score"
+    ylabel = (
+        f"Score ({min(units).split(' as ')[-1]})"
+        if len(units) == 1 and " as " in min(units)
+        else "Score, on each model's own scale"
+    )
     legend = f"Higher scores predict sensitivity. Boxes show the median and quartiles.{context.dagger}"
     strips = [strip for one in _contests(context) for strip in _strips(context, one.values, one.drug, one.cohort)]
     yield from samples.scores_by_class("patients", f"Each test patient's score. {legend}", strips, ylabel)

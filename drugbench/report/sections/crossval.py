@@ -57,10 +57,11 @@ def scores(context: Context) -> Iterator[Block]:
             if overall.design == CROSSVAL and metric == chosen:
                 rows = overall.ranking.set_index("model")[["mean", "low", "high"]]
                 items.insert(0, draw.Panel([f"Mean of {len(overall.values)} drugs"], rows, overall.incomplete))
-                caption += " The first panel's intervals reflect the spread between drugs."
-        yield from draw.intervals(
+                caption += " The intervals of the mean over drugs reflect the spread between them."
+        charts = draw.intervals(
             f"scores-{metric}", caption, items, context.looks, context.axis(metric), FIXED.get(metric)
         )
+        yield from (one._replace(folded=one.folded or metric != chosen) for one in charts)
     yield summary_table(context, tuple(METRICS), 150)
 
 
