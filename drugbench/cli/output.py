@@ -13,7 +13,7 @@ _handler = logging.StreamHandler()
 
 def log_to_stderr(*, quiet: bool = False) -> None:
     stamp = "" if sys.stderr.isatty() else "%(asctime)s "
-    _handler.setStream(sys.stderr)
+    _handler.stream = sys.stderr
     _handler.setFormatter(logging.Formatter(f"{stamp}%(message)s", "%Y-%m-%d %H:%M:%S"))
     _handler.setLevel(logging.ERROR if quiet else logging.INFO)
     _handler.filters = [lambda record: not getattr(record, "has_bar", False)]

@@ -99,7 +99,7 @@ class Fold:
             rows, y = self.labelled, data.labels[self.labelled].astype(np.int64)
         elif selection.method in SUPERVISED:
             y = (data.potency[rows] > np.median(data.potency[rows])).astype(np.int64)
-        return pool[select_genes(selection.method, X, rows, y, selection.count, derive_seed(self.seed, "genes"))]
+        return pool[select_genes(selection.method, X, rows, y, selection.size, derive_seed(self.seed, "genes"))]
 
     def lesson(self, recipe: Recipe) -> Lesson:
         rows, y, fit_params = self._targets(recipe)

@@ -72,7 +72,7 @@ def measure(
     labels: np.ndarray, scores: np.ndarray, calls: np.ndarray, potency: np.ndarray | None = None
 ) -> dict[str, float]:
     """Every metric that these samples allow. `potency` is the truth behind a regressor's scores."""
-    found = {}
+    found: dict[str, float] = {}
     if (labels == SENSITIVE).any() and (labels == RESISTANT).any():
         found |= {"auc": auc(labels, scores), "pr_auc": average_precision(labels, scores)}
         if calls.max() < MISSING:

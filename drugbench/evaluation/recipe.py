@@ -14,7 +14,7 @@ class Selection(NamedTuple):
     """How genes are chosen."""
 
     method: str
-    count: int
+    size: int
     within: str | None = None
 
 
@@ -34,6 +34,11 @@ class Recipe:
     @cached_property
     def classifies(self) -> bool:
         return is_classifier(self.definition.estimator)
+
+    @property
+    def sees_cohort(self) -> bool:
+        """Whether a sample's score depends on the expression of the other test samples."""
+        return bool(getattr(self.definition.estimator, "sees_cohort", False))
 
     @property
     def reads_screen(self) -> bool:

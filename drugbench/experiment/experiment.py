@@ -123,7 +123,7 @@ class Experiment:
             raise InputError(
                 "within one tissue there is none to leave out.", "Give `studies.by_tissue` its own config."
             )
-        cohort_models = [name for name, recipe in workload.recipes.items() if recipe.definition.sees_cohort]
+        cohort_models = [name for name, recipe in workload.recipes.items() if recipe.sees_cohort]
         if cv.folds == "loo" and cohort_models:
             raise InputError(
                 f"{examples(cohort_models)} takes the test fold as its cohort, and `folds: loo` leaves it one sample.",
@@ -150,7 +150,7 @@ class Experiment:
 
     def prepare_fit(self) -> None:
         workload = self.workload
-        cohort_models = [name for name, recipe in workload.recipes.items() if recipe.definition.sees_cohort]
+        cohort_models = [name for name, recipe in workload.recipes.items() if recipe.sees_cohort]
         self.trials = {
             cohort.name: load_trial(cohort, self.datasets, self.drugs, self.layout, cohort_models)
             for cohort in self.config.test
@@ -197,8 +197,10 @@ class Experiment:
             else f"Predictions from {Path(entry.predictions or '').name}",
             "paper": recipe.definition.paper if recipe else "user",
             "regresses": regresses,
-            "sees_cohort": bool(recipe and recipe.definition.sees_cohort),
+            "sees_cohort": bool(recipe and recipe.sees_cohort),
             "unit": unit if regresses else "classifier score",
-            "features": recipe.selection._asdict() if recipe and selects else None,
+            "features": dict(zip(("method", "count", "within"), recipe.selection, strict=True))
+            if recipe and selects
+            else None,
             "points": [json.dumps(point) for point in self.points(model)],
         }

@@ -92,12 +92,12 @@ def build_recipe(entry: ModelEntry, features: FeatureSettings, equalize: bool, c
     inherited = None if definition.selects_itself else features.select
     selection = Selection(
         method=entry.features.select or inherited or definition.select,
-        count=entry.features.count or features.count or definition.count,
+        size=entry.features.count or features.count or definition.count,
         within=None if definition.reads_tissue else entry.features.within or features.within,
     )
     return Recipe(
         definition=replace(definition, estimator=estimator, grid=grid),
-        selection=selection._replace(count=0) if selection.method == "all" else selection,
+        selection=selection._replace(size=0) if selection.method == "all" else selection,
         related_drugs=entry.related_drugs if isinstance(entry.related_drugs, int) else tuple(entry.related_drugs),
         equalize=equalize,
     )

@@ -28,7 +28,8 @@ class ModelDefinition:
 
     name: str
     estimator: BaseEstimator
-    """Unfitted, and cloned for each fit. If it has a `random_state`, each split sets it."""
+    """Unfitted, and cloned for each fit. If it has a `random_state`, each split sets it. If a sample's score depends on
+    the other test samples, it says so in an attribute `sees_cohort`."""
     learns: Learns
     summary: str
     paper: str
@@ -39,8 +40,6 @@ class ModelDefinition:
     """Tuned in the inner folds. Of equally good points the first wins."""
     standardize: bool = True
     """Whether the fold scales each gene by its training mean and population standard deviation."""
-    sees_cohort: bool = False
-    """Whether a sample's score depends on the expression of the other test samples."""
     native_response: bool = False
     """Whether it learns the response as screens report it (ln micromolar, or an area) and not as a potency."""
     takes_views: bool = False

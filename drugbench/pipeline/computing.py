@@ -9,11 +9,9 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-import pandas as pd
-
 from drugbench.errors import InputError
 from drugbench.experiment import tables
-from drugbench.experiment.executor import execute
+from drugbench.experiment.executor import Executor
 from drugbench.experiment.experiment import Experiment
 from drugbench.experiment.folder import RunFolder
 from drugbench.experiment.graphml import write_graphml
@@ -26,6 +24,7 @@ from drugbench.experiment.tables.cohorts import model_file
 from drugbench.experiment.tasks import Kind, Result, Task
 from drugbench.experiment.text import file_name
 from drugbench.experiment.workers import LocalProcesses, Parcel, ThisProcess, Workers
+from drugbench.labels.classes import CLASS_NAMES
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +65,7 @@ def _compute(
     workers = _start_workers(experiment, tasks, resources)
     with closing(workers), progress(stage, len(tasks), resources.show_bar) as advance:
         try:
-            for finished in execute(tasks, workers):
+            for finished in Executor(tasks, workers):
                 unsaved += finished
                 advance(len(finished))
                 for task, outcome in finished:
@@ -83,10 +82,13 @@ def _compute(
     return seconds
 
 
-def _write_networks(edges: pd.DataFrame, folder: RunFolder) -> None:
-    for (drug, model, label), network in edges.groupby(["drug", "model", "class"]):
-        with folder.writing(f"networks/{file_name(drug)}.{file_name(model)}.{label}.graphml", "crossval") as path:
-            write_graphml(network, path)
+def _write_networks(experiment: Experiment, folder: RunFolder) -> None:
+    for split, model, result in folder.store.outcomes("crossval"):
+        if split.kind is Kind.NETWORK and isinstance(result, Result):
+            for label, edges in zip(CLASS_NAMES, result.details["edges"], strict=False):
+                name = f"networks/{file_name(split.drug)}.{file_name(model)}.{label}.graphml"
+                with folder.writing(name, "crossval") as path:
+                    write_graphml(list(experiment.study.genes[result.genes]), edges, path)
 
 
 def _write_models(experiment: Experiment, folder: RunFolder) -> None:
@@ -99,11 +101,11 @@ def _write_models(experiment: Experiment, folder: RunFolder) -> None:
 def _write_files(experiment: Experiment, stage: str, folder: RunFolder) -> None:
     if stage == "fit":
         _write_models(experiment, folder)
+    elif experiment.config.studies.genes:
+        _write_networks(experiment, folder)
     made = tables.tabulate(folder.store, stage)
     for name, table in made.items():
         folder.write_table(name, table, stage)
-    if "edges" in made:
-        _write_networks(made["edges"], folder)
     if experiment.config.studies.publications == "pubmed" and "success_rate" in made.get("genes", ()):
         folder.write_table("genes", with_pubmed_counts(made["genes"], experiment.labeller.locations), stage)
 

@@ -51,7 +51,7 @@ def predict(
         samples, guesses = load_expression(
             os.fspath(expression), locations, genes=layout.genes, scale=scale, probes=probes
         )
-        check_size(name, len(samples), method, [saved.name] * recipe.definition.sees_cohort)
+        check_size(name, len(samples), method, [saved.name] * recipe.sees_cohort)
         tables = {
             view: load_view(file, locations, layout.views[view])
             for view, file in (views or {}).items()
@@ -82,7 +82,7 @@ def predict(
     if (measure := saved.data.measure) and not recipe.classifies:
         table[f"predicted_{measure.name}"] = measure.reported(trained.scores).astype(np.float32)
         table[f"{measure.name}_unit"] = f"{measure.unit}; {measure.direction}"
-    depends = method in NEEDS_COHORT or recipe.definition.sees_cohort
+    depends = method in NEEDS_COHORT or recipe.sees_cohort
     if depends:
         log.warning("With %s and %s, each score depends on the other samples in %s.", saved.name, method, name)
     return table.assign(harmonized=method, depends_on_cohort=depends)

@@ -16,7 +16,6 @@ DEFINITIONS = tuple(
         summary=f"{steps}, then {description}",
         paper="Turki & Wei 2017",
         standardize=False,
-        sees_cohort=True,
     )
     for algorithm, steps in _ALGORITHMS.items()
     for learner, description in _LEARNERS.items()

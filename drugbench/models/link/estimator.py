@@ -35,6 +35,8 @@ class LinkPredictionRegressor(RegressorMixin, BaseEstimator):
     column_fraction : the share of the doubled columns that A2 keeps.
     """
 
+    sees_cohort = True
+
     def __init__(
         self,
         algorithm: str = "a1",

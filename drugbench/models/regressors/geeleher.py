@@ -31,6 +31,10 @@ class GeeleherRegressor(RegressorMixin, BaseEstimator):
         self.power_transform = power_transform
         self.joint_variance = joint_variance
 
+    @property
+    def sees_cohort(self) -> bool:
+        return self.joint_variance
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_number("drop_fraction", self.drop_fraction, "[0, 1)")
         genes, response = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
