@@ -154,7 +154,10 @@ def _warnings(runs: Sequence[Run], contests: Sequence[Contest]) -> Iterator[str]
             models = (model for table in ("failures", "fit_failures") for model in run[table].get("model", ()))
             yield f"{name} has {counted(failed, 'failed task')}, of {listed(dict.fromkeys(models))}."
     if incomplete := sorted({model for contest in contests for model in contest.incomplete}):
-        yield f"Incomplete, and compared only on what they share with the others: {listed(incomplete)}."
+        if {model for contest in contests for model in contest.values} <= set(incomplete):
+            yield "Every model is incomplete. They are compared only on the results that they share."
+        else:
+            yield f"Incomplete, and compared only on what they share with the others: {listed(incomplete)}."
     apart = [
         contest
         for first, second in combinations(contests, 2)
@@ -203,5 +206,5 @@ def verdict(runs: Sequence[Run], sets: Sequence[tuple[list[Contest], Across | No
         notes.insert(0, f"{len(findings) - MOST_FINDINGS} more are in ranking.csv and pairwise.csv.")
     warnings = list(_warnings(runs, contests))
     if not contests:
-        warnings.append(f"There is nothing to compare: no model has been scored by {METRICS[metric]} on both classes.")
+        warnings.append(f"There is nothing to compare: no model has enough results to give its {METRICS[metric]}.")
     return Verdict(warnings, findings[:MOST_FINDINGS], notes)
