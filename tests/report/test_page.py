@@ -50,6 +50,7 @@ def test_run_ends_with_a_page_that_opens_with_the_verdict(hostile):
 
 def test_names_stay_text_everywhere(hostile, hostile_names):
     assert page(hostile).count("<script") == 1
+    assert "<b>" not in page(hostile)
     assert all(name in html.unescape(page(hostile)) for name in hostile_names)
     assert set(hostile_names[1:]) < set(texts(hostile / "figures/scores-auc.svg"))
     assert all(re.fullmatch(r"[\w-]+\.(svg|png)", path.name) for path in (hostile / "figures").iterdir())
