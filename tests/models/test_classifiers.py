@@ -42,6 +42,16 @@ def test_svm_grid_matches_scikit_learn(kernel):
         assert row == pytest.approx(expected, abs=5e-3)
 
 
+def test_linear_svm_on_over_a_thousand_samples_matches_scikit_learn():
+    X, y, queries = screen(n=1100, genes=8)
+    estimator, grid = MODELS["svm_linear"].estimator, points("svm_linear")
+    rows = dict(zip((point["C"] for point in grid), grid_scores(estimator, grid, X, y, queries), strict=True))
+    for C in (1e-3, 0.1, 1.0):
+        expected = SVC(kernel="linear", C=C, class_weight="balanced", tol=1e-6).fit(X, y).decision_function(queries)
+        assert rows[C] == pytest.approx(expected, abs=5e-3)
+    assert scores(clone(estimator).set_params(C=1e4).fit(X, y), queries) == pytest.approx(rows[1e4], abs=1e-6)
+
+
 def test_a_tiny_C_still_calls_both_classes():
     X, y, queries = screen(shift=1.0)
     model = clone(MODELS["svm_rbf"].estimator).set_params(C=1e-5, gamma=1e-5).fit(X, y)

@@ -10,10 +10,13 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from drugbench.models.classifiers.binary import BinaryClassifier
+from drugbench.models.solvers.interior_point import LowRank, classify
 from drugbench.models.solvers.rbf import radial
 from drugbench.models.solvers.smo import TOLERANCE, solve
 
 POWERS_OF_TEN = tuple(float(f"1e{exponent}") for exponent in range(-5, 5))
+MANY_SAMPLES = 1000
+"""Past this, classes overlap so much in a few genes that pairwise steps crawl on a linear kernel."""
 
 
 class SupportVectorClassifier(BinaryClassifier):
@@ -34,8 +37,11 @@ class SupportVectorClassifier(BinaryClassifier):
         samples, labels = self._training_set(X, y)
         self.mean_ = samples.mean(axis=0)
         samples = samples - self.mean_
-        K = self._training_kernel(self._pairwise(samples, samples).astype(np.float32), self.gamma)
-        [(beta, self.intercept_)] = self._path(K, labels, [self.C])
+        if self._is_tall(samples):
+            beta, self.intercept_ = self._solve_tall(samples, labels, self.C)
+        else:
+            K = self._training_kernel(self._pairwise(samples, samples).astype(np.float32), self.gamma)
+            [(beta, self.intercept_)] = self._path(K, labels, [self.C])
         self.support_vectors_, self.dual_coef_ = samples[beta != 0], beta[beta != 0]
         return self
 
@@ -57,6 +63,9 @@ class SupportVectorClassifier(BinaryClassifier):
         self._check_parameters(asked)
         # Centring changes no decision value, and keeps a linear kernel within the precision of float32.
         X, queries = X - X.mean(axis=0), queries - X.mean(axis=0)
+        if self._is_tall(X):
+            solutions = (self._solve_tall(X, y, C) for _, C in asked)
+            return np.array([queries @ (beta @ X) + intercept for beta, intercept in solutions])
         within, across = self._pairwise(X, X).astype(np.float32), self._pairwise(queries, X)
         scores = {}
         for gamma in {gamma for gamma, _ in asked}:
@@ -66,6 +75,13 @@ class SupportVectorClassifier(BinaryClassifier):
             for C, (beta, intercept) in zip(costs, path, strict=True):
                 scores[gamma, C] = K @ beta + intercept
         return np.array([scores[point] for point in asked])
+
+    def _is_tall(self, X: np.ndarray) -> bool:
+        return self.kernel == "linear" and len(X) > max(MANY_SAMPLES, 2 * X.shape[1])
+
+    def _solve_tall(self, X: np.ndarray, labels: np.ndarray, C: float) -> tuple[np.ndarray, float]:
+        """Multipliers and intercept without a kernel matrix, in time that is linear in samples."""
+        return classify(LowRank(X), 2.0 * labels - 1, C * compute_sample_weight(self.class_weight, labels), TOLERANCE)
 
     def _path(self, K: np.ndarray, labels: np.ndarray, costs: Sequence[float]) -> Iterator[tuple[np.ndarray, float]]:
         """Multipliers and intercept for each rising C.

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from drugbench.models.regressors.parameters import check_choice, check_number
 from drugbench.models.regressors.scaling import cross_gram, gram, scaling_of
-from drugbench.models.solvers import interior_point
+from drugbench.models.solvers.interior_point import Dense, LowRank, regress
 
 KERNELS = ("linear", "polynomial", "sigmoid")
 # With fewer genes per sample than this, a linear kernel is (nearly) singular, and LIBSVM can take minutes.
@@ -40,7 +40,7 @@ class ScaledSVR(RegressorMixin, BaseEstimator):
         self.scaling_ = scaling_of(genes)
         response = response.astype(np.float64)
         mean, deviation = response.mean(), response.std(ddof=1) or 1.0
-        weights, intercept = self._solve(self._kernel(gram(self.scaling_)), (response - mean) / deviation)
+        weights, intercept = self._solve((response - mean) / deviation)
         self.dual_coef_, self.intercept_ = weights * deviation, intercept * deviation + mean
         return self
 
@@ -50,10 +50,14 @@ class ScaledSVR(RegressorMixin, BaseEstimator):
         queries = validate_data(self, X, dtype=np.float64, reset=False)
         return self._kernel(cross_gram(self.scaling_, queries, dtype)) @ self.dual_coef_ + self.intercept_
 
-    def _solve(self, K: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
+    def _solve(self, y: np.ndarray) -> tuple[np.ndarray, float]:
         """Each sample's weight, and the intercept: by LIBSVM, as in e1071, wherever that is quick."""
-        if self.kernel == "linear" and self.scaling_.n_varying < NARROW * len(y):
-            return interior_point.solve(K, y, self.C, self.epsilon, self.tol)
+        scaling = self.scaling_
+        if self.kernel == "linear" and scaling.n_varying < NARROW * len(y):
+            tall = 2 * scaling.X.shape[1] < len(y)
+            matrix = LowRank(scaling.standardize(scaling.X)) if tall else Dense(gram(scaling))
+            return regress(matrix, y, self.C, self.epsilon, self.tol)
+        K = self._kernel(gram(scaling))
         machine = SVR(kernel="precomputed", C=self.C, epsilon=self.epsilon, tol=self.tol).fit(K, y)
         weights = np.zeros(len(y))
         weights[machine.support_] = machine.dual_coef_[0]
