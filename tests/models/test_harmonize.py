@@ -9,7 +9,7 @@ from scipy.stats import rankdata, zscore
 from drugbench.errors import InputError
 from drugbench.models.harmonize import METHODS, MIN_COHORT, NEEDS_COHORT, harmonize
 from drugbench.models.harmonize.batches import combat
-from drugbench.models.harmonize.shambhala import Shambhala, gene_clusters
+from drugbench.models.harmonize.shambhala import Shambhala, _leading_components, gene_clusters
 from drugbench.models.solvers.cublock import cublock
 
 PER_SAMPLE = [method for method in METHODS if method not in NEEDS_COHORT]
@@ -170,3 +170,11 @@ def test_gene_clusters_survive_the_reduction_to_components():
 def test_importing_the_package_loads_no_heavy_library():
     code = "import sys, drugbench.models.harmonize; print({'sklearn', 'scipy', 'numba', 'pandas'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"
+
+
+@pytest.mark.parametrize("shape", [(70, 120), (120, 70)])
+def test_genes_are_clustered_on_their_first_fifty_singular_vectors(shape):
+    X = np.random.default_rng(0).normal(size=shape)
+    _, values, vectors = np.linalg.svd(X - X.mean(axis=1, keepdims=True), full_matrices=False)
+    expected, found = vectors[:50].T * values[:50], _leading_components(X)
+    assert found @ found.T == pytest.approx(expected @ expected.T, abs=1e-8)

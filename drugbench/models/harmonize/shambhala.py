@@ -67,4 +67,7 @@ def _leading_components(calibration: np.ndarray) -> np.ndarray:
     centred = calibration - calibration.mean(axis=1, keepdims=True)
     if len(centred) <= COMPONENTS:
         return np.ascontiguousarray(centred.T)
+    if len(centred) > centred.shape[1]:  # The same coordinates, from the smaller matrix.
+        squares, vectors = np.linalg.eigh(centred.T @ centred)
+        return vectors[:, -COMPONENTS:] * np.sqrt(np.maximum(squares[-COMPONENTS:], 0))
     return centred.T @ np.linalg.eigh(centred @ centred.T)[1][:, -COMPONENTS:]
