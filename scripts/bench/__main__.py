@@ -35,7 +35,7 @@ def main() -> None:
     )
     parser.add_argument("suites", nargs="*", default=["ratios"], metavar="SUITE[:PATTERN]")
     parser.add_argument("--whole", action="store_true", help="run the yardstick's nbc_svr in full: minutes a drug")
-    parser.add_argument("--limit", type=int, default=60, metavar="SECONDS", help="CPU time for one case of `scaling`")
+    parser.add_argument("--limit", type=int, default=30, metavar="SECONDS", help="CPU time for one case of `scaling`")
     arguments = parser.parse_args()
     wanted = [suite.partition(":") for suite in arguments.suites]
     if unknown := [name for name, _, _ in wanted if name not in SUITES]:

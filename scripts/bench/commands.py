@@ -12,8 +12,8 @@ import drugbench
 from drugbench.data.simulate import simulate_screen
 from drugbench.pipeline.fetch import catalogue
 from scripts.bench.inputs import DRUG, ccle_data, read_study, simulated_cohort, write_config, write_screen
-from scripts.bench.measure import Usage, cli, forked
-from scripts.bench.suite import Request, Row, duration, figure, memory, print_table, verdict
+from scripts.bench.measure import cli, forked
+from scripts.bench.suite import Request, Row, cost, duration, figure, memory, print_table, verdict
 
 SIZES = {"small": (60, 1000), "large": (1000, 20_000)}
 MODELS = ["nbc_ridge", "svm_linear", "elastic_net"]
@@ -44,18 +44,13 @@ def _commands(config: Path, patients: str, out: Path) -> dict[str, Command]:
         "models": (["models"], drugbench.list_models),
         "label": (["label", config, "--out", out / "cv"], partial(drugbench.label, config, out=out / "cv")),
         "crossval": computing("crossval", out / "cv"),
-        **{
-            name: ([name, out / "cv"], partial(getattr(drugbench, name), out / "cv"))
-            for name in ("status", "compare", "report")
-        },
+        "status": (["status", out / "cv"], partial(drugbench.status, out / "cv")),
+        "compare": (["compare", out / "cv"], partial(drugbench.compare, out / "cv")),
+        "report": (["report", out / "cv"], partial(drugbench.make_report, out / "cv")),
         "fit": computing("fit", out / "fit"),
         "predict": (["predict", model, patients], partial(drugbench.predict, model, patients)),
         "run": computing("run", out / "run"),
     }
-
-
-def _cell(used: Usage) -> str:
-    return f"{duration(used.cpu)}, {memory(used.megabytes)}"
 
 
 def every_command(request: Request) -> Iterator[Row]:
@@ -70,7 +65,7 @@ def every_command(request: Request) -> Iterator[Row]:
         typed, called = (_commands(config, cohort["data"]["expression"], folder / way) for way in ("cli", "api"))
         for name in typed:
             if size == "small" or name not in ("init", "fetch --list", "models"):
-                yield name, f"{lines:,} x {genes:,}", _cell(cli(*typed[name][0])), _cell(forked(called[name][1]))
+                yield name, f"{lines:,} x {genes:,}", cost(cli(*typed[name][0])), cost(forked(called[name][1]))
 
 
 def _within(case: str, seconds: float, target: float) -> Row:
@@ -88,7 +83,7 @@ def second_load(request: Request) -> Iterator[Row]:
     data = _screen(request.scratch / "depmap", 1450, 19_000, 1, digits=15)
     time.sleep(2)  # The checksum of a file that has only just been written is not remembered.
     first, second = (forked(partial(read_study, data)) for _ in range(2))
-    yield f"First load of a {Path(data['expression']).stat().st_size / 1e6:.0f} MB CSV", _cell(first), ""
+    yield f"First load of a {Path(data['expression']).stat().st_size / 1e6:.0f} MB CSV", cost(first), ""
     yield _within("Second load", second.cpu, 1)
 
 
@@ -106,7 +101,7 @@ def many_tasks(request: Request) -> Iterator[Row]:
     tasks, in_models = stage["tasks"], sum(stage["cpu_seconds"].values())
     yield _within(f"Bookkeeping a task, of {tasks:,}: all but the models' time", (used.cpu - in_models) / tasks, 1e-3)
     yield "Peak memory of that run", memory(used.megabytes), verdict("under 2 GB", used.megabytes < 2000)
-    yield "That finished run, run again", _cell(crossval("205")), ""
+    yield "That finished run, run again", cost(crossval("205")), ""
     crossval("100")
     seconds = sum(cli(name, folder / "out").cpu for name in ("compare", "report"))
     yield _within("`compare` and `report`, 14 drugs x 7 models x 100 repeats", seconds, 20)
@@ -142,7 +137,7 @@ def run(request: Request) -> None:
         "Every command",
         f"CPU time and peak memory with `--jobs 1`, on one simulated drug with {', '.join(MODELS)}: five folds, and a "
         "test cohort of 24. The matrix is in the cache. The command line's figures include starting Python and "
-        "importing; Python's do not.",
+        "importing; Python's leave out the imports.",
         ("Command", "Samples x genes", "Command line", "Python"),
         every_command(request),
     )

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple
@@ -52,6 +53,13 @@ def forked(work: Callable[[], object], limit: int | None = None) -> Usage:
     if process.exitcode:
         raise RuntimeError(f"the case ended with status {process.exitcode}")
     return receiving.recv()
+
+
+def limited(work: Callable[[], object], limit: int) -> Usage | None:
+    """As `forked`, but None if the time runs out."""
+    with suppress(TimeoutError):
+        return forked(work, limit)
+    return None
 
 
 def program(*command: str | Path) -> Usage:

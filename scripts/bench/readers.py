@@ -13,8 +13,8 @@ from drugbench.data.load import load_expression
 from drugbench.data.settings import Locations
 from drugbench.data.simulate import simulate_screen
 from scripts.bench.inputs import read_study, write_matrix, write_screen
-from scripts.bench.measure import forked
-from scripts.bench.suite import Request, Row, duration, memory, print_table
+from scripts.bench.measure import forked, limited
+from scripts.bench.suite import Request, Row, cost, print_table
 
 SIZES = ((60, 1000), (500, 20_000), (5000, 1000))
 MOST_WORKBOOK_CELLS = 100_000
@@ -69,8 +69,7 @@ WRITERS: dict[str, Callable[[Path, pd.DataFrame], None]] = {
 
 def _usage(request: Request, read: Callable[[], object]) -> str:
     shutil.rmtree(request.scratch / "cache", ignore_errors=True)
-    used = forked(read)
-    return f"{duration(used.cpu)}, {memory(used.megabytes)}"
+    return cost(limited(read, request.limit), request.limit)
 
 
 def _matrix(request: Request, name: str, samples: int, genes: int) -> str:

@@ -1,4 +1,4 @@
-"""Time and peak memory by size. Each case runs in a process of its own, which starts with the data in memory."""
+"""Time and peak memory by size. Each case runs in a forked process, which starts with the data in memory."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -13,8 +13,8 @@ from drugbench.models.registry import MODELS
 from drugbench.models.selection import SELECTORS, select_genes
 from scripts.bench import readers
 from scripts.bench.inputs import COHORT_SIZE, DRUG, FIRST_FOLD, run_models, simulated_study, workload_of
-from scripts.bench.measure import Usage, forked
-from scripts.bench.suite import Request, Row, duration, memory, print_table, verdict
+from scripts.bench.measure import Usage, limited
+from scripts.bench.suite import Request, Row, cost, duration, memory, print_table, verdict
 
 
 class Size(NamedTuple):
@@ -33,7 +33,7 @@ MOST_SAMPLES = {"nbc_svr": 1000, "bmtmkl": 1000} | {name: 500 for name in MODELS
 MOST_SAMPLES |= {f"flowps_{name}": 60 for name in ("svm_cubic", "random_forest", "adaboost", "mlp")}
 LEFT_OUT = (
     "A dash marks a case that is left out unless a pattern asks for it. FloWPS fits about 11 n^2 windows of up to n "
-    "samples, so it is cubic, and meant for cohorts of hundreds; its four costliest learners take minutes at 500. "
+    "samples, so it is cubic, and meant for cohorts of hundreds; its four costliest learners are left out at 500. "
     "nbc_svr solves thousands of kernel problems a fold, each at least quadratic in samples. bmtmkl inverts a "
     "samples x samples matrix for each drug, many times over, which is cubic."
 )
@@ -73,19 +73,13 @@ def _measure(
     for size in dict.fromkeys(size for _, size in cases):
         study = simulated_study(*size)
         for name in tqdm([name for name in names if (name, size) in cases], str(size), leave=False, disable=None):
-            try:
-                results[name, size] = forked(prepare(name, study), request.limit)
-            except TimeoutError:
-                results[name, size] = None
+            results[name, size] = limited(prepare(name, study), request.limit)
     return results
 
 
 def _print_grid(request: Request, title: str, note: str, results: Results) -> None:
     def cell(name: str, size: Size) -> str:
-        if (name, size) not in results:
-            return "-"
-        used = results[name, size]
-        return f"{duration(used.cpu)}, {memory(used.megabytes)}" if used else f"over {request.limit} s"
+        return cost(results[name, size], request.limit) if (name, size) in results else "-"
 
     names, sizes = dict.fromkeys(name for name, _ in results), list(dict.fromkeys(size for _, size in results))
     rows = ([name, *(cell(name, size) for size in sizes)] for name in names)
@@ -113,7 +107,8 @@ def run(request: Request) -> None:
     models = _measure(request, list(MODELS), MODEL_SIZES, _model)
     note = (
         "CPU time and peak memory of one outer fold, with each model's default selection and grid, on a simulated "
-        f"screen of 14 drugs. About a quarter of the lines are ambiguous, and train only the regressors. {LEFT_OUT}"
+        f"screen of 14 drugs. About a quarter of the lines are ambiguous, and train only the regressors. "
+        f"Memory includes the data and Python's modules, but not shared libraries that a case never touches. {LEFT_OUT}"
     )
     _print_grid(request, "Models", note, models)
     selectors = _measure(request, list(SELECTORS), STEP_SIZES, _selector)

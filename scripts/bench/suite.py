@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from scripts.bench.measure import Usage
+
 Row = Sequence[str]
 
 
@@ -40,6 +42,10 @@ def duration(seconds: float) -> str:
 
 def memory(megabytes: float) -> str:
     return f"{megabytes:,.0f} MB"
+
+
+def cost(used: Usage | None, limit: int = 0) -> str:
+    return f"{duration(used.cpu)}, {memory(used.megabytes)}" if used else f"over {limit} s"
 
 
 def verdict(target: str, met: bool) -> str:
