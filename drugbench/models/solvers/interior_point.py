@@ -72,7 +72,9 @@ class Point(NamedTuple):
     def moved(self, step: "Point", reach: float) -> "Point":
         """Take the whole step, or go `reach` of the way to the first bound that it meets."""
         length = reach / max(reach, -(step.slack / self.slack).min(), -(step.price / self.price).min())
-        return Point(*(value + length * change for value, change in zip(self, step, strict=True)))
+        return Point(
+            self.slack + length * step.slack, self.price + length * step.price, self.intercept + length * step.intercept
+        )
 
 
 def regress(K: Dense | LowRank, y: np.ndarray, C: float, epsilon: float, tolerance: float) -> tuple[np.ndarray, float]:
