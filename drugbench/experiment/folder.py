@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from drugbench.errors import InputError, examples
 from drugbench.experiment import tables, text
 from drugbench.experiment.store import Progress, Store
+from drugbench.experiment.tables.series import Results
 
 FORMAT = 1
 STORE, LOCK, LOG, MANIFEST = "drugbench.sqlite", ".drugbench.lock", "drugbench.log", "manifest.json"
@@ -27,7 +28,7 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = FileLock(path / LOCK, timeout=0.5)  # Long enough for a glance by `status` to pass.
-        self._partial: dict[str, dict[str, pd.DataFrame]] = {}
+        self._partial: dict[str, Results] = {}
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -116,9 +117,9 @@ class RunFolder:
         if stage is None or self.store.note(f"{stage} context") is None or self.store.note(f"{stage} finished"):
             return None
         if stage not in self._partial:
-            self._partial[stage] = tables.tabulate(self.store, stage)
-        table = self._partial[stage].get(name)
-        return None if table is None else table.astype(dict.fromkeys(table.select_dtypes("category"), str))
+            self._partial[stage] = Results(self.store, stage)
+        table = tables.BUILDERS[stage][name](self._partial[stage])
+        return None if table.empty else table.astype(dict.fromkeys(table.select_dtypes("category"), str))
 
     def check_free(self, names: Iterable[str]) -> None:
         """Refuse to go on if any of these files is there, but is not drugbench's."""

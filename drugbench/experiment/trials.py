@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from drugbench.data.drugs import find_drug
 from drugbench.data.genes import align_genes
 from drugbench.data.load import load_expression, load_study
+from drugbench.data.samples import identity
 from drugbench.data.study import UNNAMED, Study
 from drugbench.errors import InputError, examples, suggestion
 from drugbench.evaluation import splits
@@ -85,9 +87,16 @@ def _columns(settings: CohortSettings, cohort: Study, training: Study, drugs: li
     return columns
 
 
+def _identities(study: Study) -> list[frozenset[str]]:
+    patients = annotation(study.annotations, "patient").fillna("")
+    return [names | identity([patient]) for names, patient in zip(study.identities, patients, strict=True)]
+
+
 def _barred(datasets: Datasets, cohort: Study) -> np.ndarray:
-    theirs = frozenset().union(*cohort.identities)
-    shared = np.flatnonzero([not theirs.isdisjoint(names) for names in datasets.study.identities])
+    """The training rows that share a name or a donor with a sample whose response the cohort knows."""
+    tested = cohort.responses.loc[cohort.samples].notna().any(axis=1)
+    theirs = frozenset().union(*compress(_identities(cohort), tested))
+    shared = np.flatnonzero([not theirs.isdisjoint(names) for names in _identities(datasets.study)])
     everyone = np.arange(len(datasets.groups))
     return np.setdiff1d(everyone, splits.without(everyone, shared, datasets.groups))
 
