@@ -8,8 +8,9 @@ import pandas as pd
 from drugbench.data import annotations, expression
 from drugbench.data.expression import Features
 from drugbench.data.inputs import Inputs
+from drugbench.data.layouts import Responses
 from drugbench.data.matrix import Matrix
-from drugbench.data.responses import Responses, name_drugs, read_responses
+from drugbench.data.responses import name_drugs, read_responses
 from drugbench.data.samples import IdTable, Matching, Names, ccle_tissue, match_samples, sample_hits
 from drugbench.data.settings import DataSettings
 from drugbench.data.study import UNNAMED
