@@ -7,7 +7,8 @@ suites:
   drevalpy   one job end to end in both tools; DREVALPY_ENV names an environment with drevalpy 1.6.0
 
 SUITE:PATTERN runs only the cases whose names match a regular expression, as in ratios:nbc_svr.*Erlotinib or
-scaling:knn.5000x. The data are simulated, unless DRUGBENCH_REAL_DATA names the folder of real files.
+scaling:knn.5000x. The cases of `commands` are: every command, help, second load, bookkeeping, large run, two cores
+and demo. The data are simulated, unless DRUGBENCH_REAL_DATA names the folder of real files.
 """
 
 import argparse

@@ -12,7 +12,7 @@ import drugbench
 from drugbench.data.simulate import simulate_screen
 from drugbench.pipeline.fetch import catalogue
 from scripts.bench.inputs import DRUG, ccle_data, read_study, simulated_cohort, write_config, write_screen
-from scripts.bench.measure import cli, forked
+from scripts.bench.measure import Usage, cli, forked
 from scripts.bench.suite import Request, Row, cost, duration, figure, memory, print_table, verdict
 
 SIZES = {"small": (60, 1000), "large": (1000, 20_000)}
@@ -87,24 +87,33 @@ def second_load(request: Request) -> Iterator[Row]:
     yield _within("Second load", second.cpu, 1)
 
 
-def many_tasks(request: Request) -> Iterator[Row]:
-    """14 drugs x 7 models x 5 folds x 205 repeats. Fewer repeats in the same folder reuse those results."""
-    if not request.wants("many tasks"):
+def _many_tasks(request: Request, repeats: int) -> Usage:
+    """Cross-validate 7 cheap models on 14 drugs. Calls share one run folder, and so the results that it holds."""
+    config = request.scratch / "many.yaml"
+    if not config.exists():
+        models = [{"model": "gaussian_nb", "name": f"bayes_{n}", "features": {"count": n}} for n in range(2, 9)]
+        data = _screen(request.scratch / "narrow", 200, 20, 14)
+        write_config(config, data=data, labels=STATISTICAL, features={"select": "variance"}, models=models)
+    return cli("crossval", config, "--out", request.scratch / "many", "--jobs", "1", "--repeats", str(repeats))
+
+
+def bookkeeping(request: Request) -> Iterator[Row]:
+    if not request.wants("bookkeeping"):
         return
-    folder = request.scratch / "many"
-    models = [{"model": "gaussian_nb", "name": f"bayes_{n}", "features": {"count": n}} for n in range(2, 9)]
-    settings = {"labels": STATISTICAL, "features": {"select": "variance"}, "models": models}
-    config = write_config(request.scratch / "many.yaml", data=_screen(folder, 200, 20, 14), **settings)
-    crossval = partial(cli, "crossval", config, "--out", folder / "out", "--jobs", "1", "--repeats")
-    used = crossval("205")
-    stage = json.loads((folder / "out/manifest.json").read_text())["stages"]["crossval"]
+    used = _many_tasks(request, 205)
+    stage = json.loads((request.scratch / "many/manifest.json").read_text())["stages"]["crossval"]
     tasks, in_models = stage["tasks"], sum(stage["cpu_seconds"].values())
     yield _within(f"Bookkeeping a task, of {tasks:,}: all but the models' time", (used.cpu - in_models) / tasks, 1e-3)
     yield "Peak memory of that run", memory(used.megabytes), verdict("under 2 GB", used.megabytes < 2000)
-    yield "That finished run, run again", cost(crossval("205")), ""
-    crossval("100")
-    seconds = sum(cli(name, folder / "out").cpu for name in ("compare", "report"))
-    yield _within("`compare` and `report`, 14 drugs x 7 models x 100 repeats", seconds, 20)
+
+
+def large_run(request: Request) -> Iterator[Row]:
+    if not request.wants("large run"):
+        return
+    _many_tasks(request, 100)
+    yield "A finished run of 14 drugs x 7 models x 100 repeats, run again", cost(_many_tasks(request, 100)), ""
+    seconds = sum(cli(name, request.scratch / "many").cpu for name in ("compare", "report"))
+    yield _within("`compare` and `report` on it", seconds, 20)
 
 
 def two_cores(request: Request) -> Iterator[Row]:
@@ -145,5 +154,5 @@ def run(request: Request) -> None:
         "Targets",
         "CPU time, unless marked as wall time, which means something only on an otherwise idle machine.",
         ("Case", "Measured", "Target"),
-        chain.from_iterable(case(request) for case in (start_up, second_load, many_tasks, two_cores, demo)),
+        chain.from_iterable(case(request) for case in (start_up, second_load, bookkeeping, large_run, two_cores, demo)),
     )

@@ -37,7 +37,7 @@ SIMULATED_DRUGS = ("sim-shift", "sim-network", "sim-noise")
 NESTED = {
     "nbc_svr": (["nbc_svr"], 300),
     "nbc_ridge": (["nbc_ridge"], 100),
-    "five classifiers": ([definition.name for definition in classifiers.DEFINITIONS], 6),
+    "five classifiers": ([definition.name for definition in classifiers.KIMS_FIVE], 6),
 }
 """Each case's models, and its target."""
 SAMPLED_SEARCHES = 40
