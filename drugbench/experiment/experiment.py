@@ -93,7 +93,14 @@ class Experiment:
         if definition.name == "tissue_only" and not has_tissues:
             way_out = "Give `data.ids`, or `data.annotations` with a `tissue` column."
             raise InputError(f"{name} needs samples of at least two tissues.", way_out)
-        if recipe.selection.method == "chi2_sums" and not definition.reads_tissue and self._has_negatives:
+        within, method = recipe.selection.within, recipe.selection.method
+        pool = int(self.datasets.profiles.gene_lists[within].sum()) if within else len(self.study.genes)
+        genes = pool if method == "all" else min(pool, recipe.selection.size)
+        if genes > (most := getattr(definition.estimator, "max_genes", genes)):
+            raise InputError(
+                f"{name} would get {genes:,} genes, and takes at most {most:,}.", "Select fewer in `features`."
+            )
+        if method == "chi2_sums" and not definition.reads_tissue and self._has_negatives:
             raise InputError(
                 f"{name} selects genes by `chi2_sums`, which adds values up, but the expression has negative ones.",
                 "Use `select: chi2`, the binned form.",

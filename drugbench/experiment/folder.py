@@ -20,6 +20,7 @@ from drugbench.experiment.tables.series import Results
 FORMAT = 1
 STORE, LOCK, LOG, MANIFEST = "drugbench.sqlite", ".drugbench.lock", "drugbench.log", "manifest.json"
 UNFINISHED = ".drugbench-tmp"
+COMPUTED, DERIVED = ("crossval", "fit"), ("compare", "report")
 
 
 class RunFolder:
@@ -143,13 +144,14 @@ class RunFolder:
         with self.writing(file, stage) as path:
             text.write_csv(frame, path, compress=file.endswith(".gz"))
 
-    def remove(self, stage: str) -> None:
-        """Take away a stage's files. The results behind them stay in the store."""
-        self.store.set_note(f"{stage} finished", None)
-        for path in (self.path / name for name, owner in self.store.files().items() if owner == stage):
-            for file in (path, *path.parent.glob(f".{path.name}.*{UNFINISHED}")):
-                file.unlink(missing_ok=True)
-        self.store.drop_files(stage)
+    def remove(self, *stages: str) -> None:
+        """Take away these stages' files. The results behind them stay in the store."""
+        for stage in stages:
+            self.store.set_note(f"{stage} finished", None)
+            for path in (self.path / name for name, owner in self.store.files().items() if owner == stage):
+                for file in (path, *path.parent.glob(f".{path.name}.*{UNFINISHED}")):
+                    file.unlink(missing_ok=True)
+            self.store.drop_files(stage)
 
 
 @contextmanager

@@ -1,11 +1,11 @@
 """Every built-in model, by name."""
 
-from drugbench.models import blend, classifiers, controls, flowps, link, modern, nbc, regressors
+from drugbench.models import blend, classifiers, controls, flowps, link, nbc, regressors
 
 FAMILIES = {
     "ours": blend.DEFINITIONS,
     "network classifier": nbc.DEFINITIONS,
-    "classifier": classifiers.DEFINITIONS + modern.DEFINITIONS,
+    "classifier": classifiers.DEFINITIONS,
     "regressor": regressors.DEFINITIONS,
     "link prediction": link.DEFINITIONS,
     "FloWPS": flowps.DEFINITIONS,

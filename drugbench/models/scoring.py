@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone, is_classifier
 
 
-def scores(estimator: BaseEstimator, X: np.ndarray) -> np.ndarray:
+def scores(estimator: BaseEstimator, X: ArrayLike) -> np.ndarray:
     """A regressor's prediction; a classifier's decision value, or else its probability of `sensitive`."""
     if not is_classifier(estimator):
         return np.ravel(estimator.predict(X))

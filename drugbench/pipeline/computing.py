@@ -13,7 +13,7 @@ from drugbench.errors import InputError
 from drugbench.experiment import tables
 from drugbench.experiment.executor import Executor
 from drugbench.experiment.experiment import Experiment
-from drugbench.experiment.folder import RunFolder
+from drugbench.experiment.folder import DERIVED, RunFolder
 from drugbench.experiment.graphml import write_graphml
 from drugbench.experiment.plan import Plan
 from drugbench.experiment.progress import duration, progress
@@ -119,13 +119,20 @@ def is_finished(plan: Plan, folder: RunFolder) -> bool:
     return folder.store.note(f"{plan.stage} finished") == plan.digest and folder.has(plan.stage)
 
 
+def _drop_conclusions(experiment: Experiment, stage: str, folder: RunFolder) -> None:
+    """The comparison and the report rest on scores. Saving models alone changes none."""
+    if stage == "crossval" or experiment.config.test:
+        folder.remove(*DERIVED)
+
+
 def begin(experiment: Experiment, plan: Plan, folder: RunFolder) -> None:
     """Put the plan on record, so that `status`, `compare` and `report` can follow the run."""
+    _drop_conclusions(experiment, plan.stage, folder)
+    folder.remove(plan.stage)
     folder.store.set_plan(plan.stage, plan.tasks, plan.context)
     manifest = folder.manifest
-    manifest["config"]["cv"] = (
-        experiment.config.cv.model_dump() if plan.stage == "crossval" else manifest["config"]["cv"]
-    )
+    if plan.stage == "crossval":
+        manifest["config"]["cv"] = experiment.config.cv.model_dump()
     manifest["models"] = {name: experiment.describe(name) for name in experiment.entries}
     manifest["versions"] = versions() | {"source": source_digest()}
     manifest["stages"][plan.stage] = {"tasks": len(plan.tasks), "complete": False, "notes": plan.notes}
@@ -141,8 +148,7 @@ def carry_out(experiment: Experiment, plan: Plan, folder: RunFolder, resources: 
     started, stage, tasks = time.monotonic(), plan.stage, missing_tasks(plan, folder)
     log.info("%s: %d tasks, of which %d are already done.", stage, len(plan.tasks), len(plan.tasks) - len(tasks))
     seconds = _compute(experiment, stage, tasks, folder, resources) if tasks else {}
-    for derived in ("compare", "report"):  # They may have been made from the unfinished run meanwhile.
-        folder.remove(derived)
+    _drop_conclusions(experiment, stage, folder)  # Again, as they may have been drawn from the unfinished run.
     _write_files(experiment, stage, folder)
 
     failed, manifest = folder.progress()[stage].failed, folder.manifest

@@ -11,6 +11,7 @@ from joblib import cpu_count
 from drugbench.errors import InputError
 from drugbench.evaluation.seeds import digest
 from drugbench.experiment.experiment import Experiment
+from drugbench.experiment.folder import DERIVED
 from drugbench.experiment.keys import Keys
 from drugbench.experiment.plan import Plan, plan_crossval, plan_fit
 from drugbench.experiment.tables.cohorts import model_file
@@ -19,7 +20,7 @@ from drugbench.pipeline import computing
 from drugbench.pipeline.estimate import estimate
 from drugbench.pipeline.label import name_skipped
 from drugbench.pipeline.results import Tables
-from drugbench.pipeline.session import DERIVED, ConfigSource, Session
+from drugbench.pipeline.session import ConfigSource, Session
 
 
 class Options(TypedDict, total=False):
@@ -79,7 +80,6 @@ def _perform(command: str, config: ConfigSource, options: Options) -> Tables:
         )
         unfinished = [plan for plan in plans if not computing.is_finished(plan, folder)]
         for plan in unfinished:
-            session.clear([*DERIVED, plan.stage])
             computing.begin(experiment, plan, folder)
         for plan in unfinished:
             computing.carry_out(experiment, plan, folder, resources)

@@ -3,7 +3,7 @@
 import logging
 import logging.handlers
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from drugbench.data.settings import Locations
 from drugbench.errors import InputError
 from drugbench.evaluation.seeds import digest
 from drugbench.experiment import tables
-from drugbench.experiment.folder import LOG, MANIFEST, RunFolder
+from drugbench.experiment.folder import COMPUTED, DERIVED, LOG, MANIFEST, RunFolder
 from drugbench.experiment.provenance import versions
 from drugbench.experiment.reading import read_config
 from drugbench.labels.labelling import Labeller
@@ -23,7 +23,6 @@ log = logging.getLogger(__name__)
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
 LABEL_TABLES = ("cutoffs", "labels", "samples")
-COMPUTED, DERIVED = ("crossval", "fit"), ("compare", "report")
 LOG_FORMAT = logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S")
 
 
@@ -109,7 +108,7 @@ class Session:
 
         changed = (store.note("experiment") or {}).get("content") != identity["content"]
         if changed or (models and store.note("models") not in (None, models)):
-            self.clear((*DERIVED, *COMPUTED, "label"))
+            folder.remove(*DERIVED, *COMPUTED, "label")
             for stage in COMPUTED:
                 store.set_plan(stage, [], None)
             folder.update_manifest({})
@@ -117,10 +116,6 @@ class Session:
         store.set_note("models", models or (None if changed else store.note("models")))
         if not (store.note("label finished") and folder.has("label") and folder.has("manifest")):
             self._write_labels()
-
-    def clear(self, stages: Sequence[str]) -> None:
-        for stage in stages:
-            self.folder.remove(stage)
 
     def _write_labels(self) -> None:
         folder, study = self.folder, self.labeller.study

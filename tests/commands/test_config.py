@@ -55,6 +55,8 @@ def test_a_bad_config_exits_2_and_names_the_place(cli, saved, text, message):
         ({"models": ["nbc_svm"]}, "Did you mean `nbc_svr`?"),
         ({"models": [{"model": "knn", "params": {"n_neighbours": 3}}]}, "Did you mean `n_neighbors`?"),
         ({"models": [{"model": "random_forest", "grid": {"n_estimators": [-1]}}]}, "n_estimators"),
+        ({"models": [{"model": "nbc_ridge", "grid": {"threshold": [0.5, 2]}}]}, "threshold must be a number in [0, 1]"),
+        ({"models": [{"model": "flowps_bnb", "params": {"k": 0}}]}, "k must be a whole number"),
         ({"models": ["nowhere.Model"]}, "cannot load the model nowhere.Model"),
         ({"models": []}, "has no `models`"),
         ({"drugs": ["sim-shifty"]}, "Did you mean `sim-shift`?"),

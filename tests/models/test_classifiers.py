@@ -8,10 +8,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from drugbench.models.classifiers import DEFINITIONS
+from drugbench.models.classifiers import KIMS_FIVE
 from drugbench.models.scoring import grid_scores, midpoint, scores
 
-MODELS = {definition.name: definition for definition in DEFINITIONS}
+MODELS = {definition.name: definition for definition in KIMS_FIVE}
 
 
 def screen(n=70, genes=40, shift=0.3):

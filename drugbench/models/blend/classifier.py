@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize, nnls
 from scipy.special import expit
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_consistent_length, validate_data
 
+from drugbench.models.binary import BinaryClassifier
 from drugbench.models.blend.members import INNER_FOLDS, fit_members
 from drugbench.models.blend.targets import targets_of
-from drugbench.models.classifiers.binary import BinaryClassifier
-from drugbench.models.regressors.parameters import check_number
+from drugbench.models.parameters import check_number
 
 NO_CLASS = -1
 # Before any evidence: half for all genes and a quarter for each screen, all on the drug's own response.
@@ -55,15 +55,10 @@ class BlendClassifier(BinaryClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        queries = validate_data(self, X, dtype=np.float64, reset=False)
+        queries = self._queries(X)
         predictions = np.stack([member.predict(queries) for member in self.members_], axis=1)
         odds = self.slope_ * np.tensordot(predictions, self.weights_) + self.intercept_
         return expit(np.column_stack([-odds, odds]))
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        sensitive = self.predict_proba(X)[:, 1] > self.midpoint_
-        return self.classes_[sensitive.astype(int)]
 
     def _lesson(self, X: ArrayLike, y: ArrayLike, responses: ArrayLike | None) -> tuple[np.ndarray, ...]:
         """Set `classes_`, and return the samples that have any response, their labels as 1, 0 or -1, and responses."""

@@ -1,16 +1,15 @@
 """k nearest neighbours, with one search for every k."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.neighbors import NearestNeighbors
-from sklearn.utils.validation import check_is_fitted, validate_data
 
-from drugbench.models.classifiers.binary import BinaryClassifier
+from drugbench.models.binary import BinaryClassifier
+from drugbench.models.parameters import check_number
 
 
 class NeighbourVote(BinaryClassifier):
@@ -29,13 +28,8 @@ class NeighbourVote(BinaryClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        [share] = self._vote_shares(validate_data(self, X, dtype=np.float64, reset=False), [self.n_neighbors])
+        [share] = self._vote_shares(self._queries(X), [self.n_neighbors])
         return np.column_stack([1 - share, share])
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
 
     def score_grid(
         self, points: Sequence[Mapping[str, Any]], X: np.ndarray, y: np.ndarray, queries: np.ndarray
@@ -53,5 +47,4 @@ class NeighbourVote(BinaryClassifier):
 
 def _check_sizes(sizes: Sequence[Any]) -> None:
     for size in sizes:
-        if not (isinstance(size, Integral) and int(size) > 0):
-            raise ValueError(f"n_neighbors must be a positive whole number, not {size!r}.")
+        check_number("n_neighbors", size, "[1, inf)", whole=True)

@@ -1,15 +1,14 @@
 """A two-class support vector machine that shares one kernel matrix between all values of C."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.class_weight import compute_sample_weight
-from sklearn.utils.validation import check_is_fitted, validate_data
 
-from drugbench.models.classifiers.binary import BinaryClassifier
+from drugbench.models.binary import BinaryClassifier
+from drugbench.models.parameters import check_choice, check_number
 from drugbench.models.solvers.interior_point import LowRank, classify
 from drugbench.models.solvers.rbf import radial
 from drugbench.models.solvers.smo import TOLERANCE, solve
@@ -46,14 +45,9 @@ class SupportVectorClassifier(BinaryClassifier):
         return self
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        queries = validate_data(self, X, dtype=np.float64, reset=False) - self.mean_
+        queries = self._queries(X) - self.mean_
         K = self._query_kernel(self._pairwise(queries, self.support_vectors_), self.gamma)
         return K @ self.dual_coef_ + self.intercept_
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        positive = self.decision_function(X) > 0
-        return self.classes_[positive.astype(int)]
 
     def score_grid(
         self, points: Sequence[Mapping[str, Any]], X: np.ndarray, y: np.ndarray, queries: np.ndarray
@@ -127,9 +121,7 @@ class SupportVectorClassifier(BinaryClassifier):
         return pairwise if self.kernel == "linear" else np.exp(np.maximum(-gamma * pairwise, -500))
 
     def _check_parameters(self, points: Sequence[tuple[Any, Any]]) -> None:
-        if self.kernel not in ("linear", "rbf"):
-            raise ValueError(f"kernel must be 'linear' or 'rbf', not {self.kernel!r}.")
-        for point in points:
-            for name, value in zip(("gamma", "C"), point, strict=True):
-                if not (isinstance(value, Real) and 0 < float(value) < np.inf):
-                    raise ValueError(f"{name} must be a positive number, not {value!r}.")
+        check_choice("kernel", self.kernel, ("linear", "rbf"))
+        for gamma, C in points:
+            check_number("gamma", gamma, "(0, inf)")
+            check_number("C", C, "(0, inf)")

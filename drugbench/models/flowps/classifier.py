@@ -1,7 +1,6 @@
 """FloWPS, the floating-window projective separator (Borisov et al. 2021)."""
 
 from collections.abc import Iterator, Sequence
-from numbers import Real
 from typing import Self
 
 import numpy as np
@@ -10,16 +9,17 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from drugbench.models.binary import BinaryClassifier
 from drugbench.models.flowps.auc import auc, auc_without_each
-from drugbench.models.flowps.base import ResponderClassifier
 from drugbench.models.flowps.learners import RESPONDER, Explained, Learner, is_explained, make_learner
 from drugbench.models.flowps.windows import Neighbourhood, neighbourhoods
+from drugbench.models.parameters import InvalidParameterError, check_choice, check_number
 
 MAX_WINDOWS = 50_000_000
 """In the leave-one-out grid. The default grid reaches this at about 2,100 samples."""
 
 
-class FloWPSClassifier(ResponderClassifier):
+class FloWPSClassifier(BinaryClassifier):
     """Predict each sample from its own neighbours, on the genes where it lies inside the training data.
 
     A cell (m, k) keeps the genes with more than m training samples on either side of the query, and fits the learner on
@@ -77,14 +77,14 @@ class FloWPSClassifier(ResponderClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Rate every cell in one leave-one-out pass, and keep those near the best."""
-        if self.votes not in ("hard", "soft"):
-            raise ValueError(f"votes must be 'hard' or 'soft', not {self.votes!r}.")
-        if not isinstance(self.p, Real) or not 0 <= self.p <= 1:
-            raise ValueError(f"p must be a number from 0 to 1, not {self.p!r}.")
-        samples, self.labels_ = self._training_set(X, y)
-        self.profiles_ = np.array(samples.T, order="C")
+        check_choice("votes", self.votes, ("hard", "soft"))
+        check_number("p", self.p, "[0, 1]")
+        m = None if self.m is None else _axis("m", self.m, least=0)
+        k = None if self.k is None else _axis("k", self.k, least=1)
         self.learner_ = make_learner(self.learner, self.class_weight, self.random_state, hard=self.votes == "hard")
-        self.m_, self.k_ = self._grid(len(samples))
+        samples, labels = self._training_set(X, y)
+        self.profiles_, self.labels_ = np.array(samples.T, order="C"), labels.astype(np.float64)
+        self.m_, self.k_ = _grid(len(samples), m, k)
 
         self.loo_predictions_, empty = self._leave_one_out()
         self.empty_windows_ = int(empty.sum()) * len(self.k_)
@@ -137,17 +137,6 @@ class FloWPSClassifier(ResponderClassifier):
                     )
         return totals / (len(queries) * self.accountable_.sum())
 
-    def _grid(self, n: int) -> tuple[np.ndarray, np.ndarray]:
-        m = _axis("m", range(min(10, n // 6) + 1) if self.m is None else self.m, least=0)
-        k = _axis("k", range(min(32, (n + 1) // 2), n) if self.k is None else self.k, least=1)
-        k = np.unique(np.minimum(k, n - 1))
-        if n * len(m) * len(k) > MAX_WINDOWS:
-            raise ValueError(
-                f"{n} samples x {len(m)} values of m x {len(k)} values of k is more than {MAX_WINDOWS:,} windows. "
-                "List fewer values of k."
-            )
-        return m, k
-
     def _leave_one_out(self) -> tuple[np.ndarray, np.ndarray]:
         """Each sample's prediction in each cell, and for each m how many samples keep no gene."""
         n = len(self.labels_)
@@ -199,5 +188,18 @@ class FloWPSClassifier(ResponderClassifier):
 def _axis(name: str, values: int | Sequence[int], least: int) -> np.ndarray:
     axis = np.atleast_1d(values)
     if axis.ndim != 1 or axis.size == 0 or axis.dtype.kind not in "iu" or axis.min() < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, or a list of them, not {values!r}.")
+        raise InvalidParameterError(
+            f"{name} must be a whole number of at least {least}, or a list of them, not {values!r}."
+        )
     return np.unique(axis).astype(np.int64)
+
+
+def _grid(n: int, m: np.ndarray | None, k: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    m = np.arange(min(10, n // 6) + 1) if m is None else m
+    k = np.arange(min(32, (n + 1) // 2), n) if k is None else np.unique(np.minimum(k, n - 1))
+    if n * len(m) * len(k) > MAX_WINDOWS:
+        raise ValueError(
+            f"{n} samples x {len(m)} values of m x {len(k)} values of k is more than {MAX_WINDOWS:,} windows. "
+            "List fewer values of k."
+        )
+    return m, k

@@ -5,6 +5,7 @@ their estimator remains as the definition that the kernel is tested against.
 """
 
 import warnings
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -21,6 +22,7 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.utils import check_random_state
 
 from drugbench.models.flowps.windows import Neighbourhood
+from drugbench.models.parameters import InvalidParameterError
 from drugbench.models.solvers.local import adaboost, bayes, cubic_svm, forest, linear_svm, mlp, ridge
 from drugbench.models.solvers.local.window import standardize
 
@@ -32,7 +34,7 @@ WIDE = 256
 
 
 @dataclass(frozen=True)
-class Learner:
+class Learner(ABC):
     """Predicts a query from each window of its neighbourhood, on the scale of the labels."""
 
     class_weight: str | None
@@ -50,8 +52,9 @@ class Learner:
     def balanced(self) -> bool:
         return self.class_weight == "balanced"
 
+    @abstractmethod
     def estimator(self) -> BaseEstimator:
-        raise NotImplementedError
+        """The learner in scikit-learn, unfitted."""
 
     def fit(self, scaled: np.ndarray, labels: np.ndarray) -> BaseEstimator:
         """The scikit-learn estimator, fitted on scaled samples whose labels are 0 and 1."""
@@ -82,13 +85,13 @@ class Learner:
 class Explained(Learner):
     """A learner for which the paper has a formula of gene importance."""
 
+    @abstractmethod
     def importance(self, fitted: BaseEstimator) -> np.ndarray:
         """The formula, on scikit-learn's estimator."""
-        raise NotImplementedError
 
+    @abstractmethod
     def summed_importance(self, near: Neighbourhood, sizes: np.ndarray) -> np.ndarray:
         """The formula, summed over the windows."""
-        raise NotImplementedError
 
 
 @dataclass(frozen=True)
@@ -272,12 +275,14 @@ def make_learner(
 ) -> Learner:
     """The learner that an estimator's parameters describe. Its seed is drawn once, here, and serves every query."""
     if class_weight not in ("balanced", None):
-        raise ValueError(f"class_weight must be 'balanced' or None, not {class_weight!r}.")
+        raise InvalidParameterError(f"class_weight must be 'balanced' or None, not {class_weight!r}.")
     seed = int(check_random_state(random_state).randint(2**31 - 1))
     if isinstance(learner, BaseEstimator):
         return Custom(class_weight, seed, clone(learner), hard)
     if not isinstance(learner, str) or learner not in LEARNERS:
-        raise ValueError(f"learner must be a scikit-learn estimator or one of {', '.join(LEARNERS)}, not {learner!r}.")
+        raise InvalidParameterError(
+            f"learner must be a scikit-learn estimator or one of {', '.join(LEARNERS)}, not {learner!r}."
+        )
     return LEARNERS[learner](class_weight, seed)
 
 

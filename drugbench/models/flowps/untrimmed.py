@@ -8,12 +8,12 @@ from sklearn.base import BaseEstimator
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.metaestimators import available_if
 
-from drugbench.models.flowps.base import ResponderClassifier
+from drugbench.models.binary import BinaryClassifier
 from drugbench.models.flowps.learners import Explained, is_explained, make_learner
 from drugbench.models.scoring import midpoint, scores
 
 
-class UntrimmedClassifier(ResponderClassifier):
+class UntrimmedClassifier(BinaryClassifier):
     """One fit of a learner, with FloWPS's settings and scaling, on all genes and all training samples.
 
     Its score is continuous: the AUC of hard labels is only a balanced accuracy, which would flatter FloWPS.
@@ -32,8 +32,8 @@ class UntrimmedClassifier(ResponderClassifier):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        samples, labels = self._training_set(X, y)
         self.learner_ = make_learner(self.learner, self.class_weight, self.random_state)
+        samples, labels = self._training_set(X, y)
         self.scaler_ = StandardScaler().set_output(transform="default").fit(samples)
         self.estimator_ = self.learner_.fit(self.scaler_.transform(samples), labels)
         return self

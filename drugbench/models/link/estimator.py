@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from drugbench.models.link.doubling import doubled
 from drugbench.models.link.filtering import filter_links
 from drugbench.models.link.leverage import leverage_scores, top_columns
-from drugbench.models.regressors.parameters import check_choice, check_number
+from drugbench.models.parameters import check_choice, check_number
 from drugbench.models.regressors.ridge import AutoRidge
 from drugbench.models.regressors.svr import ScaledSVR
 from drugbench.models.sharing import shared

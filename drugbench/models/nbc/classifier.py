@@ -1,7 +1,6 @@
 """The network-based classifier, as a scikit-learn estimator."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from drugbench.models.nbc.network import Network
 from drugbench.models.nbc.ridge import RidgePredictors
 from drugbench.models.nbc.svr import SVRPredictors
+from drugbench.models.parameters import check_choice, check_number
 
 Predictors = RidgePredictors | SVRPredictors
 REGRESSORS: dict[str, type[Predictors]] = {"svr": SVRPredictors, "ridge": RidgePredictors}
@@ -99,11 +99,9 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
             yield REGRESSORS[self.regressor](network, neighbourhoods)
 
     def _check_parameters(self, thresholds: Sequence[Any]) -> None:
-        if self.regressor not in list(REGRESSORS):
-            raise ValueError(f"regressor must be 'svr' or 'ridge', not {self.regressor!r}.")
+        check_choice("regressor", self.regressor, REGRESSORS)
         for threshold in thresholds:
-            if not (isinstance(threshold, Real) and 0 <= float(threshold) <= 1):
-                raise ValueError(f"threshold must be a correlation from 0 to 1, not {threshold!r}.")
+            check_number("threshold", threshold, "[0, 1]")
 
 
 def _pooled_scaling(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

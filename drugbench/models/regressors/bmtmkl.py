@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from drugbench.models.regressors.parameters import check_number
+from drugbench.models.parameters import check_number
 from drugbench.models.regressors.variational import GammaPrior, Posterior
 from drugbench.models.regressors.view_kernels import view_kernels
 

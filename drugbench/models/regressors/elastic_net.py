@@ -15,7 +15,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import Lasso
 from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
-from drugbench.models.regressors.parameters import check_number
+from drugbench.models.parameters import check_number
 
 MAX_STEPS = 500
 

@@ -10,7 +10,7 @@ from scipy.optimize import minimize_scalar
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from drugbench.models.regressors.parameters import check_number
+from drugbench.models.parameters import check_number
 from drugbench.models.regressors.ridge import AutoRidge
 
 # A power nearer to zero than this is replaced by its limit, the logarithm.

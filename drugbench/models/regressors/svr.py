@@ -9,7 +9,7 @@ from sklearn.svm import SVR
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from drugbench.models.regressors.parameters import check_choice, check_number
+from drugbench.models.parameters import check_choice, check_number
 from drugbench.models.regressors.scaling import cross_gram, gram, scaling_of
 from drugbench.models.solvers.interior_point import Dense, LowRank, regress
 

@@ -5,10 +5,11 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.estimator_checks import check_estimator
 
-from drugbench.models.modern import DEFINITIONS, ElasticNetLogistic
+from drugbench.models.classifiers import DEFINITIONS, KIMS_FIVE
+from drugbench.models.classifiers.logistic import ElasticNetLogistic
 from drugbench.models.scoring import midpoint, scores
 
-MODELS = {definition.name: definition.estimator for definition in DEFINITIONS}
+MODELS = {definition.name: definition.estimator for definition in DEFINITIONS[len(KIMS_FIVE) :]}
 
 
 def screen(n):
