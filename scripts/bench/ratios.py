@@ -180,7 +180,8 @@ def run(request: Request) -> None:
         f"{data} data; CPU time on one core, with compiled kernels in the cache. A case is one outer fold, with gene "
         "selection, tuning and refit; link prediction trains on a screen and scores a cohort. Sizes are samples x "
         f"genes. An estimate scales up {SAMPLED_SEARCHES} of the yardstick's per-gene searches, drawn at random, and "
-        "leaves out its refit.",
+        "leaves out its refit. The yardstick's NBC fits a model for each gene that has a neighbour, so NBC's ratios "
+        "are lower where few genes are correlated, as in the simulated screen.",
         HEADER,
         chain(nested(request), link_prediction(request)),
     )
