@@ -9,9 +9,7 @@ from typer import Argument, Option
 import drugbench
 from drugbench.cli.experiments import Offline
 from drugbench.cli.output import log_to_stderr, print_table
-from drugbench.errors import InputError, suggestion
-
-SCALES = ("auto", "as_is", "linear", "counts")
+from drugbench.errors import InputError
 
 
 def models() -> None:
@@ -52,8 +50,6 @@ def predict(
     from drugbench.experiment.text import write_csv
 
     log_to_stderr(quiet=quiet)
-    if scale not in SCALES:
-        raise InputError(f"--scale is `{scale}`.", suggestion(scale, SCALES))
     if out and out.resolve() in (model.resolve(), Path(expression).resolve()):
         raise InputError(f"--out is {out}, which is an input.", "Choose another file.")
     scores = drugbench.predict(

@@ -10,11 +10,12 @@ from drugbench.labels.classes import MISSING, RESISTANT, SENSITIVE, class_sizes
 
 
 def per_patient(samples: pd.DataFrame) -> pd.DataFrame:
-    """One row for each patient and label, with the mean score: two arrays of one patient are not two patients."""
+    """One row for each patient and label, with the mean score and the commonest call: arrays are not patients."""
     if not samples.duplicated(["patient", "label"]).any():
         return samples
     together = samples.groupby(["patient", "label"], sort=False)
-    return samples.assign(score=together.score.transform("mean")).drop_duplicates(["patient", "label"])
+    calls = {"call": together.call.transform(lambda calls: calls.mode().iloc[0])} if "call" in samples else {}
+    return samples.assign(score=together.score.transform("mean"), **calls).drop_duplicates(["patient", "label"])
 
 
 def welch_p(first: np.ndarray, second: np.ndarray) -> float:

@@ -83,6 +83,11 @@ def shuffled(data: Dataset, rng: np.random.Generator) -> Dataset:
     return data.with_responses_of(source)
 
 
+def group_labels(data: Dataset, rows: np.ndarray) -> np.ndarray:
+    """The labels of these rows, with each group's counted once."""
+    return np.unique(data.groups[rows] * 4 + data.labels[rows]) % 4
+
+
 def supports_nesting(labels: np.ndarray, folds: int, inner_folds: int) -> bool:
     """Whether every outer and inner test fold can hold both classes (Kim et al. 2016, Table 2)."""
     smaller = smaller_class(labels)

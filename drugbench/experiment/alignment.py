@@ -11,7 +11,7 @@ from drugbench.data.settings import Locations
 from drugbench.errors import InputError, examples
 from drugbench.evaluation.dataset import Profiles
 from drugbench.evaluation.transfer import Cohort, Harmonizer
-from drugbench.models.harmonize import MIN_COHORT, NEEDS_COHORT
+from drugbench.models.harmonize import check_cohort_size
 
 
 class Layout(NamedTuple):
@@ -24,12 +24,7 @@ class Layout(NamedTuple):
 
 
 def check_size(name: str, size: int, method: str, sees_cohort: list[str]) -> None:
-    if method in NEEDS_COHORT and size < MIN_COHORT:
-        raise InputError(
-            f"{name} has {size} sample{'s' * (size > 1)}, and `{method}` needs a cohort of at least {MIN_COHORT}.",
-            "It estimates each gene's mean and spread from the cohort, which would erase what sets these few apart.",
-            "Harmonise each sample alone: `rank`, `shambhala`, or `quantile` (onto the training data).",
-        )
+    check_cohort_size(method, size, name)
     if sees_cohort and size < 2:
         raise InputError(
             f"{name} has one sample, and {examples(sees_cohort)} links each sample to its nearest in the cohort.",
@@ -60,13 +55,19 @@ def aligned_cohort(
             f"It has names such as {examples(expression.columns, 3)}; training has {examples(layout.genes, 3)}.",
             "Map probes to genes (`probes`), translate ids (`gene_ids`), or for a panel lower `min_gene_coverage`.",
         )
+    values = expression.to_numpy().take(theirs, axis=1)
+    if len(sparse := expression.index[(~np.isnan(values)).mean(axis=1) < layout.min_coverage]):
+        raise InputError(
+            f"in {name}, {examples(sparse)} have values for under {layout.min_coverage:.0%} of the shared genes.",
+            "Their scores would be made up of imputed values. Remove them from the file.",
+        )
     if absent := [view for view in layout.views if view not in views]:
         raise InputError(
             f"{name} lacks the feature table {examples(absent)}, which the model learns from.",
             "Give it under the cohort's `data.views`, or to `predict` as --view NAME=FILE.",
         )
     profiles = Profiles(
-        expression=expression.to_numpy().take(theirs, axis=1),
+        expression=values,
         tissues=np.full(len(expression), -1),
         views=tuple(
             views[view].reindex(index=expression.index, columns=columns).to_numpy(float)

@@ -1,5 +1,6 @@
 """The schema of an experiment file. Each description is that key's line in the manual."""
 
+import json
 from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
@@ -59,6 +60,10 @@ class ModelEntry(Settings):
     def _is_one_thing(self) -> Self:
         if bool(self.model) == bool(self.predictions) or not self.name:
             raise ValueError("give either `model`, or `name` with `predictions`")
+        try:
+            json.dumps([self.params, self.grid])
+        except TypeError as error:
+            raise ValueError(f"`params` and `grid` take numbers, text and lists only: {error}") from None
         if self.measure and self.model:
             raise ValueError("`measure` describes `predictions`. For the response, set it under `data`")
         return self
@@ -72,7 +77,10 @@ class CvSettings(Settings):
     )
     inner_folds: int = Field(5, ge=2, le=100, description="The folds in which a grid is tuned.")
     repeats: int | None = Field(
-        None, ge=1, le=MOST_REPEATS, description="By default 10; 1 for `loo` and `tissue`; all that `splits` has."
+        None,
+        ge=1,
+        le=MOST_REPEATS,
+        description="By default 10, or all that `splits` has. `loo` and `tissue` always have 1.",
     )
     group_by: str = Field(
         "auto", description="An annotation whose samples stay in one fold. `auto`: `patient`, if known. `none`: off."
@@ -102,8 +110,10 @@ class CohortSettings(Settings):
         None, description="As the experiment's `labels`. By default the catalogue's, or for a screen the experiment's."
     )
     drug: str | None = Field(None, description="The training drug that these patients took. By default each in turn.")
-    shared_samples: Literal["remove", "keep"] = Field(
-        "remove", description="Whether samples that are in this cohort too leave the training set."
+    shared_samples: Literal["remove", "keep"] | None = Field(
+        None,
+        description="`remove` or `keep` the training samples that are in this cohort too. By default they are removed, "
+        "and a shared name that may be a coincidence, such as `P01`, is an error.",
     )
 
 
@@ -188,4 +198,5 @@ class Config(Settings):
     @property
     def calls_for_crossval(self) -> bool:
         asked = self.model_fields_set & {"cv", "studies", "balance_factors", "feature_importance"}
-        return bool(not self.test or asked or self.audit.selection_leak or self.audit.permutations)
+        imports = any(entry.predictions for entry in self.models)
+        return bool(not self.test or asked or imports or self.audit.selection_leak or self.audit.permutations)

@@ -114,7 +114,12 @@ class Experiment:
         """Settle the folds and the number of repeats, and read other tools' predictions."""
         workload, cv = self.workload, self.config.cv
         usable = {drug: data for drug, data in workload.datasets.items() if data.has_classes}
-        repeats = cv.repeats or (10 if isinstance(cv.folds, int) else 1)
+        repeats = cv.repeats or 10
+        if not isinstance(cv.folds, int):
+            # The same folds again would narrow the intervals without adding anything.
+            repeats = 1
+            if (cv.repeats or 1) > 1:
+                log.warning("`folds: %s` splits in only one way, so it is not repeated.", cv.folds)
         if cv.splits:
             workload.given_folds = outside.read_folds(self.base / cv.splits, self.study.samples, usable)
             repeats = cv.repeats or max(repeat for _, repeat in workload.given_folds)
@@ -157,6 +162,8 @@ class Experiment:
 
     def prepare_fit(self) -> None:
         workload = self.workload
+        if not any(entry.model for entry in self.config.models):
+            raise InputError("imported predictions cannot be fitted.", "List a model, or use `drugbench crossval`.")
         cohort_models = [name for name, recipe in workload.recipes.items() if recipe.sees_cohort]
         self.trials = {
             cohort.name: load_trial(cohort, self.datasets, self.drugs, self.layout, cohort_models)

@@ -16,7 +16,7 @@ from drugbench.experiment.config import ModelEntry
 from drugbench.experiment.tasks import Kind, Split
 from drugbench.experiment.text import unescaped
 from drugbench.experiment.workload import OutsideScores, Workload
-from drugbench.labels.classes import CLASS_NAMES, MISSING
+from drugbench.labels.classes import CLASS_NAMES, MISSING, smaller_class
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +63,9 @@ def read_folds(path: Path, samples: pd.Index, datasets: dict[str, Dataset]) -> d
                     "Name the samples as the response file does, in at least two folds.",
                 )
             given[drug, repeat] = pd.Series(_ordinals(cells), cells.index).reindex(samples, fill_value=0).to_numpy()
+            if not any(smaller_class(data.labels[given[drug, repeat] == fold + 1]) for fold in range(cells.nunique())):
+                way_out = "For leave-one-out, use `folds: loo` in place of `splits`."
+                raise InputError(f"no fold of {path.name} holds both classes of {drug}, so none has an AUC.", way_out)
             if repeat == 1 and (lost := len(data.measured) - len(cells)):
                 log.warning("%s: %d samples have no fold in %s, and take no part.", drug, lost, path.name)
     return given
@@ -96,6 +99,8 @@ def read_predictions(
                 raise InputError(f"{path.name} was made on other folds ({drug}, repeat {repeat}).", way_out)
             scores = rows.score.to_numpy()
             calls = _calls(rows, path) if "predicted" in rows else np.full(len(rows), MISSING, dtype=np.int8)
+            if "predicted" in rows and 0 < (calls[folds > 0] == MISSING).sum() < (folds > 0).sum():
+                raise InputError(f"{path.name} has blanks under `predicted`.", "Fill them in, or remove the column.")
             if entry.measure:
                 measure = MEASURES[entry.measure]
                 if data.measure is None or measure.potency_unit != data.measure.potency_unit or data.cutoffs is None:

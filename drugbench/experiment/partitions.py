@@ -10,7 +10,7 @@ from drugbench.evaluation.dataset import Dataset
 from drugbench.evaluation.fold import Fold
 from drugbench.evaluation.seeds import derive_seed, generator
 from drugbench.experiment.config import CvSettings
-from drugbench.labels.classes import MISSING
+from drugbench.labels.classes import MISSING, smaller_class
 
 
 @dataclass(eq=False)
@@ -58,6 +58,11 @@ class Partition:
     def blocks(self) -> np.ndarray:
         """The sets in which metrics are taken: the folds themselves, unless those hold one sample each."""
         return self._stratified(splits.LOO_BLOCKS) if self.cv.folds == "loo" else self.folds
+
+    def can_teach(self) -> bool:
+        """Whether every training set has two groups of each class: one to learn from, and one to tune on."""
+        folds = (self.fold(number) for number in range(1, self.count + 1))
+        return all(smaller_class(splits.group_labels(self.data, fold.train)) >= 2 for fold in folds)
 
     def fold(self, number: int) -> Fold:
         data, seed = self.data, derive_seed(self.seed, number)

@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from drugbench.errors import InputError
+from drugbench.errors import InputError, examples
 from drugbench.evaluation.seeds import digest
-from drugbench.evaluation.splits import supports_nesting
+from drugbench.evaluation.splits import group_labels, supports_nesting
 from drugbench.experiment.experiment import Experiment
 from drugbench.experiment.keys import Keys
 from drugbench.experiment.publications import publications
 from drugbench.experiment.tasks import Kind, Split, Task
 from drugbench.labels.classes import MISSING, smaller_class
 from drugbench.labels.labelling import skipped_everything
+from drugbench.models.harmonize import NEEDS_COHORT
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +54,7 @@ def _large_tissues(experiment: Experiment, drug: str) -> list[str]:
     return [
         tissue
         for code, tissue in enumerate(experiment.workload.tissues)
-        if supports_nesting(data.labels[data.profiles.tissues == code], folds, cv.inner_folds)
+        if supports_nesting(group_labels(data, np.flatnonzero(data.profiles.tissues == code)), folds, cv.inner_folds)
     ]
 
 
@@ -71,12 +72,24 @@ def _passes(experiment: Experiment, drug: str) -> list[tuple[Kind, str, Sequence
     return passes + [(Kind.PERMUTATION, str(number + 1), real) for number in range(config.audit.permutations)]
 
 
+def _splittable_drugs(experiment: Experiment, plan: Plan) -> list[str]:
+    workload = experiment.workload
+    labelled = [one.drug for one in experiment.drugs if not one.skipped]
+    # Folds that are dealt here hold the same shares in every repeat; a user's may not.
+    repeats = range(1, (experiment.config.cv.repeats or 1) + 1) if workload.given_folds else [1]
+    drugs = [d for d in labelled if all(workload.partition(Split(Kind.CV, d, "", r)).can_teach() for r in repeats)]
+    reason = "a training set would have fewer than two samples or patients of one class"
+    if not drugs:
+        way_out = "Split in another way (`cv.folds`, `cv.group_by`), or use labels with larger classes."
+        raise InputError(f"no drug can be cross-validated: for {examples(labelled)}, {reason}.", way_out)
+    for drug in (drug for drug in labelled if drug not in drugs):
+        plan.note(f"Skipped {drug}: {reason}.")
+    return drugs
+
+
 def plan_crossval(experiment: Experiment, keys: Keys) -> Plan:
     """The tasks in order of repeat, so that an unfinished run has seen every drug about equally often."""
     workload, config, study = experiment.workload, experiment.config, experiment.study
-    drugs = [one.drug for one in experiment.drugs if not one.skipped]
-    if not drugs:
-        raise skipped_everything(experiment.drugs)
     context: dict[str, Any] = {
         "samples": list(study.samples),
         "genes": list(study.genes),
@@ -86,6 +99,7 @@ def plan_crossval(experiment: Experiment, keys: Keys) -> Plan:
         "fold_tissues": {},
     }
     plan, repeats = Plan("crossval", context), config.cv.repeats or 1
+    drugs = _splittable_drugs(experiment, plan)
     passes = {drug: _passes(experiment, drug) for drug in drugs}
     folds = max(workload.partition(Split(Kind.CV, drug)).count for drug in drugs)
     _check_size(repeats * folds * sum(len(models) for own in passes.values() for _, _, models in own))
@@ -95,7 +109,7 @@ def plan_crossval(experiment: Experiment, keys: Keys) -> Plan:
                 for fold in range(1, workload.partition(Split(kind, drug, part, repeat)).count + 1):
                     plan.tasks += keys.tasks(Split(kind, drug, part, repeat, fold), models)
 
-    networks = [name for name in workload.recipes if workload.extras(name)[2]]
+    networks = [name for name in workload.recipes if workload.extras(name).success_rates]
     for drug in drugs:
         plan.tasks += keys.tasks(Split(Kind.NETWORK, drug), networks)
         if config.cv.folds == "tissue":
@@ -105,11 +119,12 @@ def plan_crossval(experiment: Experiment, keys: Keys) -> Plan:
     if config.studies.publications not in (None, "pubmed"):
         context["publications"] = publications(experiment.base / config.studies.publications, drugs, study.genes)
     kinds = {task.split.kind for task in plan.tasks}
+    explained = any(workload.extras(name).importance for name in workload.recipes)
     for key, asked, given, reason in (
         ("studies.sweep", config.studies.sweep, Kind.SWEEP in kinds, "no model has a grid"),
         ("studies.by_tissue", config.studies.by_tissue, Kind.WITHIN_TISSUE in kinds, "no tissue is large enough"),
         ("studies.genes", config.studies.genes, networks, "no model is NBC"),
-        ("feature_importance", config.feature_importance, any(workload.extras(m)[1] for m in workload.recipes),
+        ("feature_importance", config.feature_importance, explained,
          "no model is a FloWPS learner with a formula for it"),
     ):  # fmt: skip
         if asked and not given:
@@ -150,7 +165,13 @@ def plan_fit(experiment: Experiment, keys: Keys) -> Plan:
         config.min_gene_coverage,
         *experiment.layout.harmonizer.sets.values(),
     )
-    context = {"models": described, "cohorts": cohorts, "largest_fraction": max(fractions), "saving": digest(*saving)}
+    context = {
+        "models": described,
+        "cohorts": cohorts,
+        "largest_fraction": max(fractions),
+        "joint": config.harmonize in NEEDS_COHORT,
+        "saving": digest(*saving),
+    }
     plan = Plan("fit", context)
 
     reasons = []

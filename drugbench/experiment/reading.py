@@ -43,10 +43,15 @@ def _explain(error: ErrorDetails) -> str:
 
 
 def _without_empty_keys(content: Any) -> Any:
-    """A key with nothing after it, as when its block is commented out, keeps its default."""
+    """A key with nothing after it, as when its block is commented out, keeps its default.
+
+    Inside `params`, `grid` and `where`, a null is a value.
+    """
     if isinstance(content, Mapping):
         return {
-            k: v if k in ("params", "grid") else _without_empty_keys(v) for k, v in content.items() if v is not None
+            k: v if k in ("params", "grid", "where") else _without_empty_keys(v)
+            for k, v in content.items()
+            if v is not None
         }
     return [_without_empty_keys(item) for item in content] if isinstance(content, list) else content
 

@@ -28,6 +28,8 @@ def _built(value: Any, code: UserCode) -> Any:
     """A parameter may itself be an estimator, written `{model: module.Class, params: ...}`."""
     if isinstance(value, Mapping) and "." in str(value.get("model", "")):
         return _instance(value["model"], value.get("params", {}), code)
+    if isinstance(value, Mapping):  # Keys are read as text, but those of `class_weight` are the labels 0 and 1.
+        return {int(key) if str(key).isdecimal() else key: item for key, item in value.items()}
     return value
 
 
@@ -75,7 +77,7 @@ def build_recipe(entry: ModelEntry, features: FeatureSettings, equalize: bool, c
     definition = _definition(entry.model or "", entry.params, code)
     known = definition.estimator.get_params()
     for key in (*entry.params, *(entry.grid or ())):
-        if key not in known and "__" not in key:
+        if key.partition("__")[0] not in known:
             raise InputError(f"model {entry.name} has no parameter `{key}`.", suggestion(key, known))
     defaults = {key: list(values) for key, values in definition.grid.items() if key not in entry.params}
     own_grid = {key: [_built(value, code) for value in values] for key, values in (entry.grid or {}).items()}

@@ -42,7 +42,7 @@ class Task(NamedTuple):
     """A digest of the data, the settings and the code that decide the result."""
 
 
-SCORED = np.dtype([("row", "<i4"), ("label", "i1"), ("call", "i1"), ("score", "<f4"), ("potency", "<f4")])
+SCORED = np.dtype([("row", "<i4"), ("label", "i1"), ("call", "i1"), ("score", "<f8"), ("potency", "<f8")])
 
 
 class Result(NamedTuple):

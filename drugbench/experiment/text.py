@@ -37,7 +37,7 @@ def write_csv(frame: pd.DataFrame, target: Path | IO[Any], compress: bool = Fals
         target,
         index=False,
         lineterminator="\n",
-        # Scores are float32, and are written in full, so that the metrics can be recomputed from them exactly.
+        # Scores are written in full, so that the metrics can be recomputed from them exactly.
         float_format=None if "score" in frame else "%.10g",
         compression=None,
     )

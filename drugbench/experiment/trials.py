@@ -14,13 +14,12 @@ from drugbench.data.load import load_expression, load_study
 from drugbench.data.samples import identity
 from drugbench.data.study import UNNAMED, Study
 from drugbench.errors import InputError, examples, suggestion
-from drugbench.evaluation import splits
 from drugbench.evaluation.transfer import Harmonizer
 from drugbench.experiment.alignment import Layout, aligned_cohort, check_size
 from drugbench.experiment.config import CohortSettings
 from drugbench.experiment.datasets import Datasets, annotation
 from drugbench.experiment.workload import Trial
-from drugbench.labels.classes import RESISTANT, SENSITIVE, class_sizes, smaller_class
+from drugbench.labels.classes import RESISTANT, SENSITIVE, class_sizes
 from drugbench.labels.labelling import DrugLabels, Labeller
 
 log = logging.getLogger(__name__)
@@ -44,6 +43,14 @@ class LoadedTrial:
     truths: dict[str, DrugLabels]
     """Each training drug that the cohort can test -> the cohort's labels for it."""
     notes: list[str]
+
+    def record(self) -> dict[str, Any]:
+        """What the manifest says of the cohort."""
+        return {
+            "checksums": dict(self.study.checksums),
+            "guesses": [*self.study.guesses, *self.notes],
+            "labels": {drug: {"rule": truth.rule, "cutoffs": truth.cutoffs} for drug, truth in self.truths.items()},
+        }
 
     def context(self) -> dict[str, Any]:
         """What the tables need to know of the cohort."""
@@ -87,18 +94,51 @@ def _columns(settings: CohortSettings, cohort: Study, training: Study, drugs: li
     return columns
 
 
-def _identities(study: Study) -> list[frozenset[str]]:
-    patients = annotation(study.annotations, "patient").fillna("")
-    return [names | identity([patient]) for names, patient in zip(study.identities, patients, strict=True)]
+def _names(study: Study) -> list[tuple[str, ...]]:
+    """Each sample's name and its patient's, where known."""
+    patients = annotation(study.annotations, "patient")
+    return [(sample, *[patient] * pd.notna(patient)) for sample, patient in zip(study.samples, patients, strict=True)]
 
 
-def _barred(datasets: Datasets, cohort: Study) -> np.ndarray:
-    """The training rows that share a name or a donor with a sample whose response the cohort knows."""
+def _shared(settings: CohortSettings, training: Study, cohort: Study) -> np.ndarray:
+    """Which training samples, or their donors, have a response in the cohort too."""
     tested = cohort.responses.loc[cohort.samples].notna().any(axis=1)
-    theirs = frozenset().union(*compress(_identities(cohort), tested))
-    shared = np.flatnonzero([not theirs.isdisjoint(names) for names in _identities(datasets.study)])
-    everyone = np.arange(len(datasets.groups))
-    return np.setdiff1d(everyone, splits.without(everyone, shared, datasets.groups))
+    ours, theirs = _names(training), {name for names in compress(_names(cohort), tested) for name in names}
+    known = identity(theirs).union(*compress(cohort.identities, tested))
+    certain = np.array(
+        [not known.isdisjoint(ids | identity(names)) for ids, names in zip(training.identities, ours, strict=True)]
+    )
+    alike = np.array([not theirs.isdisjoint(names) for names in ours])
+    same_table = any(
+        cohort.checksums.get(role, "") == training.checksums.get(role) for role in ("response", "annotations")
+    )
+    if (alike & ~certain).any() and not same_table and settings.shared_samples is None:
+        serial = sorted(theirs & {name for names in compress(ours, alike & ~certain) for name in names})
+        raise InputError(
+            f"it has names that the training data has too, but that any study might use: {examples(serial, 3)}.",
+            "If they are the same samples or patients, add `shared_samples: remove` to the cohort; if not, `keep`.",
+        )
+    return certain | alike
+
+
+def _labeller(settings: CohortSettings, datasets: Datasets, cohort: Study) -> Labeller:
+    """A second screen is labelled like the first, unless it has a rule of its own."""
+    inherited = datasets.config.labels if cohort.measure else None
+    if not settings.labels and inherited and inherited.threshold and cohort.measure != datasets.study.measure:
+        raise InputError("its measure is not that of the experiment's `threshold`.", "Give it its own `labels`.")
+    return Labeller(cohort, settings.labels or inherited, datasets.labeller.locations)
+
+
+def _label_notes(name: str, labeller: Labeller, truths: dict[str, DrugLabels]) -> list[str]:
+    notes = []
+    if fallen_back := [drug for drug, truth in truths.items() if truth.rule != labeller.settings.rule]:
+        notes.append(f"No Cmax is known for {', '.join(fallen_back)}, so their cutoffs in {name} are statistical.")
+    for drug, truth in truths.items():
+        sizes = class_sizes(truth.labels[labeller.rows])
+        if not sizes[[SENSITIVE, RESISTANT]].all():
+            counts = f"{sizes[SENSITIVE]} sensitive and {sizes[RESISTANT]} resistant samples"
+            notes.append(f"{name} has {counts} for {drug}, which gives no AUC. Check its `labels`.")
+    return notes
 
 
 def _load(
@@ -113,24 +153,17 @@ def _load(
     tissues = pd.Index(datasets.tissues).get_indexer(annotation(study.annotations, "tissue"))
     cohort = replace(cohort, profiles=replace(cohort.profiles, tissues=tissues))
 
-    labeller = Labeller(study, settings.labels or (config.labels if study.measure else None), locations)
+    labeller = _labeller(settings, datasets, study)
     columns = _columns(settings, study, datasets.study, drugs)
     truths = {drug: labeller.label(drug, column) for drug, column in columns.items()}
-    notes = [coverage]
-    for drug, truth in truths.items():
-        sizes = class_sizes(truth.labels[labeller.rows])
-        if not smaller_class(truth.labels[labeller.rows]):
-            counts = f"{sizes[SENSITIVE]} sensitive and {sizes[RESISTANT]} resistant samples"
-            notes.append(f"{settings.name} has {counts} for {drug}, which gives no AUC. Check its `labels`.")
-    barred = _barred(datasets, study)
+    notes = [coverage, *_label_notes(settings.name, labeller, truths)]
+    shared = _shared(settings, datasets.study, study)
+    barred = np.flatnonzero(np.isin(datasets.groups, datasets.groups[shared]))
+    keep = settings.shared_samples == "keep"
     if len(barred):
-        fate = "are left out of training" if settings.shared_samples == "remove" else "STAY in training, as asked"
-        notes.append(
-            f"{len(barred)} of {len(datasets.groups)} training samples are also in {settings.name}, and {fate}."
-        )
-    return LoadedTrial(
-        Trial(cohort, barred if settings.shared_samples == "remove" else barred[:0]), study, truths, notes
-    )
+        fate = "stay in training, as asked" if keep else "are left out of training"
+        notes.append(f"{len(barred)} of {len(shared)} training samples match ones in {settings.name}, and {fate}.")
+    return LoadedTrial(Trial(cohort, barred[:0] if keep else barred), study, truths, notes)
 
 
 def load_trial(

@@ -43,6 +43,8 @@ class UserCode:
 
     def find(self, path: str) -> Any:
         module_name, _, class_name = path.rpartition(".")
+        if module_name == "__main__":
+            raise InputError(f"workers cannot see {path}, which only this process has.", "Put the class in a file.")
         if self.base and (file := self.base.joinpath(*module_name.split(".")).with_suffix(".py")).is_file():
             self.files[module_name] = file.read_bytes()
         try:

@@ -29,6 +29,14 @@ class OutsideScores(NamedTuple):
     calls: np.ndarray
 
 
+class Extras(NamedTuple):
+    """What a model's cross-validation result holds on request."""
+
+    balance_factors: list[float]
+    importance: bool
+    success_rates: bool
+
+
 @dataclass(kw_only=True, eq=False)
 class Workload:
     config: Config
@@ -83,12 +91,11 @@ class Workload:
         data = data.take(rows)
         return replace(data, has_classes=data.has_classes and smaller_class(data.labels) > 1)
 
-    def extras(self, model: str) -> tuple[list[float], bool, bool]:
-        """What a cross-validation result holds on request: balance factors, importances and success rates."""
+    def extras(self, model: str) -> Extras:
         if model not in self.recipes:
-            return [], False, False
+            return Extras([], False, False)
         config, estimator = self.config, self.recipes[model].definition.estimator
-        return (
+        return Extras(
             config.balance_factors,
             config.feature_importance and hasattr(estimator, "gene_importances"),
             config.studies.genes and hasattr(estimator, "gene_errors"),

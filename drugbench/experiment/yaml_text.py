@@ -24,7 +24,9 @@ def natural(value: Any) -> Any:
     """What an unquoted scalar looks like, for the places where no schema says: a model's parameters."""
     if isinstance(value, dict):
         return {key: natural(item) for key, item in value.items()}
-    if isinstance(value, list):
+    if hasattr(value, "tolist"):  # From NumPy, in a config that was given as a dict.
+        return value.tolist()
+    if isinstance(value, list | tuple | range):
         return [natural(item) for item in value]
     if not isinstance(value, Unquoted):
         return value

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -143,6 +144,12 @@ class Labeller:
     def label_all(self, wanted: Sequence[str]) -> list[DrugLabels]:
         """Label the wanted drugs, and say which have no Cmax."""
         labelled = [self.label(drug, column) for drug, column in choose_drugs(self.study, wanted).items()]
+        screened = {*self.study.responses.columns, *wanted, *chain(*self.study.synonyms.values())}
+        keys = set(map(drug_key, screened))
+        for name in (name for name in self.settings.cmax_um if drug_key(name) not in keys):
+            raise InputError(
+                f"labels.cmax_um names {name}, which was not screened.", suggestion(name, sorted(screened))
+            )
         if self.settings.rule == "cmax" and (unknown := [one.drug for one in labelled if one.cmax is None]):
             log.warning(
                 "No Cmax is known for %s, so the cutoffs are statistical. Give yours in labels.cmax_um.",

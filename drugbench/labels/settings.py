@@ -35,7 +35,7 @@ class LabelSettings(Settings):
         None, description="`cmax`: your own table, with `drug`, `cmax_um` and optionally `cmax_unbound_um`, `source`."
     )
     threshold: Annotated[list[FiniteFloat], OneOrMore] = Field(
-        [], max_length=2, description="`threshold`: a value in the file's unit, or two with an ambiguous zone between."
+        [], max_length=2, description="`threshold`: a value in the measure's unit (uM, not `data.unit`), or two."
     )
     sensitive: Annotated[list[str], OneOrMore] = Field([], description="`outcome`: the values of a responder.")
     resistant: Annotated[list[str], OneOrMore] = Field([], description="`outcome`: the values of a non-responder.")

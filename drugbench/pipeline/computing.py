@@ -134,13 +134,15 @@ def begin(experiment: Experiment, plan: Plan, folder: RunFolder) -> None:
     if plan.stage == "crossval":
         manifest["config"]["cv"] = experiment.config.cv.model_dump()
     manifest["models"] = {name: experiment.describe(name) for name in experiment.entries}
-    manifest["versions"] = versions() | {"source": source_digest()}
-    manifest["stages"][plan.stage] = {"tasks": len(plan.tasks), "complete": False, "notes": plan.notes}
+    manifest["versions"] = made_with = versions() | {"source": source_digest()}
+    manifest["stages"][plan.stage] = {
+        "tasks": len(plan.tasks),
+        "complete": False,
+        "notes": plan.notes,
+        "versions": made_with,
+    }
     if plan.stage == "fit":
-        manifest["cohorts"] = {
-            name: {"checksums": dict(loaded.study.checksums), "guesses": [*loaded.study.guesses, *loaded.notes]}
-            for name, loaded in experiment.trials.items()
-        }
+        manifest["cohorts"] = {name: loaded.record() for name, loaded in experiment.trials.items()}
     folder.update_manifest(manifest)
 
 

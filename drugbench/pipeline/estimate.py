@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from drugbench.errors import InputError
 from drugbench.experiment.experiment import Experiment
 from drugbench.experiment.folder import RunFolder
 from drugbench.experiment.plan import Plan
@@ -22,7 +23,11 @@ def _seconds(experiment: Experiment, tasks: Sequence[Task]) -> float:
     times: list[float] = []
     while len(times) < 2 and sum(times) < 60:
         started = time.process_time()
-        run_split(experiment.workload, task.split, [task.model])
+        (outcome,) = run_split(experiment.workload, task.split, [task.model])
+        if isinstance(outcome, str):
+            raise InputError(
+                f"{task.model} failed in a trial ({task.split}): {outcome}", "Correct it, or leave it out."
+            )
         times.append(time.process_time() - started)
     return min(times)
 

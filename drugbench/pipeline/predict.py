@@ -3,8 +3,8 @@
 import logging
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -39,12 +39,14 @@ def predict(
     """Score the samples of an expression file with a saved model. `harmonize` overrides the saved method."""
     if harmonize and harmonize not in METHODS:
         raise InputError(f"`{harmonize}` is no way to harmonise.", suggestion(harmonize, METHODS))
+    if scale not in get_args(Scale):
+        raise InputError(f"`{scale}` is no scale.", suggestion(scale, get_args(Scale)))
     locations, name = Locations(offline=offline), Path(expression).name
     with threadpool_limits(1):
         saved = SavedModel.load(Path(model), trust_code=trust_code)
         layout, recipe = saved.layout, saved.recipe
-        if harmonize not in (None, layout.harmonizer.method):
-            layout = layout._replace(harmonizer=replace(transfer.Harmonizer(), method=harmonize or ""))
+        if harmonize and harmonize != layout.harmonizer.method:
+            layout = layout._replace(harmonizer=transfer.Harmonizer(method=harmonize))
         layout = layout._replace(min_coverage=min_gene_coverage or layout.min_coverage)
         method = layout.harmonizer.method
 
@@ -73,14 +75,14 @@ def predict(
             "sample": samples.index,
             "drug": saved.drug,
             "model": saved.name,
-            "score": trained.scores.astype(np.float32),
+            "score": trained.scores,
             "predicted": np.take(CLASS_NAMES, trained.calls),
             "unit": saved.unit,
             "direction": "higher is more sensitive",
         }
     )
     if (measure := saved.data.measure) and not recipe.classifies:
-        table[f"predicted_{measure.name}"] = measure.reported(trained.scores).astype(np.float32)
+        table[f"predicted_{measure.name}"] = measure.reported(trained.scores)
         table[f"{measure.name}_unit"] = f"{measure.unit}; {measure.direction}"
     depends = method in NEEDS_COHORT or recipe.sees_cohort
     if depends:

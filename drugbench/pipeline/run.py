@@ -62,7 +62,7 @@ def _plan(session: Session, command: str) -> tuple[Experiment, list[Plan], str]:
         plans.append(plan_fit(experiment, keys))
         finals = (task for task in plans[-1].tasks if task.split.kind is Kind.FINAL)
         session.folder.check_free(model_file(task.split.drug, task.model) for task in finals)
-    return experiment, plans, digest(keys.common, keys.models)
+    return experiment, plans, digest({name: key for name, key in keys.models.items() if name not in experiment.added})
 
 
 def _keys(plans: Sequence[Plan]) -> set[str]:

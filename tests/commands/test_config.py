@@ -17,9 +17,11 @@ def test_each_scalar_means_what_its_author_meant(saved):
 labels: {rule: outcome, sensitive: [Yes, on], resistant: No}
 models: [{model: svm_rbf, grid: {gamma: [1e-3, 1]}, params: {a: true, b: "1e-3", c: null}}]
 harmonize: none
+test: {name: t, data: {expression: e.csv, where: {treatment: null}}}
 features:
 """
     config = read_config(Path(saved(HEAD + text)))
+    assert config.test[0].data.where == {"treatment": None}
     assert config.drugs == ["1E5", "681640", "007", "NA"]
     assert (config.labels.sensitive, config.labels.resistant) == (["Yes", "on"], ["No"])
     assert config.models[0].grid == {"gamma": [0.001, 1]}
@@ -58,6 +60,7 @@ def test_a_bad_config_exits_2_and_names_the_place(cli, saved, text, message):
         ({"models": [{"model": "nbc_ridge", "grid": {"threshold": [0.5, 2]}}]}, "threshold must be a number in [0, 1]"),
         ({"models": [{"model": "flowps_bnb", "params": {"k": 0}}]}, "k must be a whole number"),
         ({"models": ["nowhere.Model"]}, "cannot load the model nowhere.Model"),
+        ({"labels": {"cmax_um": {"sim-shfit": 1}}}, "Did you mean `sim-shift`?"),
         ({"models": []}, "has no `models`"),
         ({"drugs": ["sim-shifty"]}, "Did you mean `sim-shift`?"),
         ({"cv": {"group_by": "donor"}}, "no such annotation"),

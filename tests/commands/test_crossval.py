@@ -262,3 +262,20 @@ def test_a_drugs_name_stays_text_in_tables_and_harmless_in_file_names(config, sc
     assert crossval(config).summary.drug.tolist() == names
     assert "\n'=1+1," in Path("results/experiment/summary.csv").read_text()
     assert len(drugbench.fit(config, jobs=1).models) == len(list(Path("results/experiment/models").iterdir())) == 3
+
+
+def test_leaving_tissues_out_is_not_repeated_and_needs_each_class_in_several(config, screen):
+    config["cv"] = {"folds": "tissue", "repeats": 5}
+    assert crossval(config).folds.repeat.max() == 1
+    screen.tissues.mask(screen.ic50["sim-shift"] < 1, "all sensitive").to_csv(config["data"]["annotations"])
+    with pytest.raises(drugbench.InputError, match="no drug can be cross-validated"):
+        crossval(config)
+
+
+def test_class_weights_and_numpy_values_reach_the_estimator(config):
+    models = [
+        {"model": "svm_linear", "name": name, "grid": {"C": np.array([0.01])}, "params": {"class_weight": weights}}
+        for name, weights in (("eager", {"0": 1, "1": 50}), ("shy", {"0": 50, "1": 1}))
+    ]
+    summary = crossval(config | {"models": models}).summary
+    assert summary.sensitivity[0] > summary.sensitivity[1] + 0.3

@@ -38,7 +38,7 @@ def test_predict_gives_the_scores_that_fit_gave(trial, harmonize):
     models = ["nbc_svr", "random_forest", "flowps_bnb", "link_a2_svr_linear", "geeleher", "bmtmkl", "blend", within]
     for model, fitted in fit(trial | {"models": models, "harmonize": harmonize}).test_predictions.groupby("model"):
         predicted = drugbench.predict(MODEL.format(model), "patients.csv")
-        assert predicted.score.tolist() == fitted.score.astype(np.float32).tolist(), model
+        assert predicted.score.tolist() == pytest.approx(fitted.score.tolist(), rel=1e-12), model
         assert predicted.predicted.tolist() == fitted.predicted.tolist()
 
 
@@ -149,3 +149,35 @@ def test_a_damaged_or_foreign_model_file_gets_a_clear_error(trial, cli, damage, 
     result = cli("predict", "bad.zip", "patients.csv")
     assert (result.status, result.out, "this" in sys.modules) == (2, "", False)
     assert message in result.err
+
+
+def test_patients_with_serial_names_in_both_sets_are_never_silently_trained_on(trial, screen):
+    pd.Series([f"P{n:03d}" for n in range(11, 81)], screen.ic50.index[:70], name="patient").to_csv("patients_of.csv")
+    trial["data"]["annotations"] = "patients_of.csv"
+    with pytest.raises(InputError, match="any study might use: P071, P072"):
+        fit(trial)
+    for choice, size in (("remove", 60), ("keep", 70)):
+        trial["test"][0]["shared_samples"] = choice
+        assert fit(trial).test_summary.n_train_used[0] == size
+
+
+def test_a_threshold_is_not_carried_over_to_a_screen_in_another_measure(trial, config, screen):
+    np.log(screen.ic50[70:]).to_csv("theirs.csv")
+    trial["test"] = [{"name": "theirs", "data": config["data"] | {"response": "theirs.csv", "measure": "ln_ic50"}}]
+    with pytest.raises(InputError, match="its own `labels`"):
+        fit(trial)
+
+
+def test_results_that_drew_on_the_cohorts_expression_are_marked(trial):
+    marks = {
+        method: fit(trial | {"harmonize": method}).test_summary.sees_test_expression[0] for method in ("combat", "rank")
+    }
+    assert marks == {"combat": True, "rank": False}
+
+
+def test_a_sample_with_almost_no_values_gets_no_score(trial):
+    fit(trial)
+    patients = pd.read_csv("patients.csv")
+    patients.assign(P075=patients.P075[:3]).to_csv("sparse.csv", index=False)
+    with pytest.raises(InputError, match="P075 have values for under 20%"):
+        drugbench.predict(MODEL.format("ridge"), "sparse.csv")

@@ -141,3 +141,24 @@ def test_a_model_file_of_format_1_keeps_its_scores(model):
     stored = pd.read_csv(FORMATS / "run-1/test_predictions.csv").query("model == @model").score
     scores = drugbench.predict(FORMATS / f"run-1/models/sim-shift.{model}.zip", FORMATS / "cohort.csv").score
     assert scores.tolist() == pytest.approx(stored.tolist(), rel=1e-3, abs=1e-3)
+
+
+def test_a_run_never_replaces_its_own_input(config):
+    computed(config)
+    with pytest.raises(InputError, match="which this run would replace"):
+        computed(config | {"cv": {"splits": str(OUT / "splits.csv")}})
+
+
+def test_a_change_removes_only_the_outputs_that_rest_on_it(trial):
+    drugbench.fit(trial, jobs=1)
+    computed(trial | {"cv": {"folds": 3, "repeats": 1}})
+    assert (OUT / "test_summary.csv").exists() and list(OUT.glob("models/*.zip"))
+    Path("outcomes.csv").write_text(Path("outcomes.csv").read_text().replace("CR", "PD", 3))
+    drugbench.label(trial | {"cv": {"folds": 3, "repeats": 1}})
+    assert (OUT / "summary.csv").exists() and not (OUT / "test_summary.csv").exists()
+    assert drugbench.make_report(OUT).exists()
+
+
+def test_a_dry_run_reports_a_model_that_cannot_be_fitted(config):
+    with pytest.raises(InputError, match="knn failed in a trial"):
+        drugbench.dry_run("crossval", config | {"models": [{"model": "knn", "params": {"metric": "haversine"}}]})

@@ -111,7 +111,7 @@ def test_read_only_float32_gives_the_same_as_float64(platforms, method):
 def test_a_small_cohort_is_offered_the_per_sample_methods(platforms, method):
     train, cohort = platforms
     assert len(harmonize(method, train, cohort[:MIN_COHORT])[1]) == MIN_COHORT
-    with pytest.raises(InputError, match="`rank`, `quantile` or `shambhala`"):
+    with pytest.raises(InputError, match="`rank`, `shambhala`, or `quantile`"):
         harmonize(method, train, cohort[: MIN_COHORT - 1])
 
 

@@ -200,7 +200,7 @@ def test_a_cohort_is_compared_by_patient_with_delong(trial):
     found = pair(comparison, "sim-shift in trial", "ridge", "poor")
     assert (found.test, found.n, found.metric) == ("DeLong", 39, "auc")
     assert found.difference == pytest.approx(areas["ridge"] - areas["poor"])
-    assert comparison.ranking.query("sees_test_expression").model.tolist() == ["link_a1_ridge"]
+    assert comparison.ranking.sees_test_expression.all()  # ComBat adjusts the training data by the cohort's.
     assert "compared by AUC" in str(comparison.verdict)
 
 

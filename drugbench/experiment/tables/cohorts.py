@@ -101,11 +101,11 @@ def summary(results: Results) -> pd.DataFrame:
         for (split, result), patients in zip(series.done, by_size, strict=True):
             row: dict[str, Any] = {"train_fraction": split.fraction, "n_train_used": result.details["n_train"]}
             row |= cohort_figures(patients) | mauc.columns("mauc")
-            if len(others):
+            if len(others) and not np.isnan(row["auc"]):
                 row["other_drugs"], row["other_drugs_median_auc"] = len(others), np.median(others)
                 row["other_drugs_as_good"] = (others >= row["auc"]).sum()
             row["parameters"] = results.parameters(series.model, result)
             row["complete"] = series.complete
-            row["sees_test_expression"] = results.models[series.model]["sees_cohort"]
+            row["sees_test_expression"] = results.models[series.model]["sees_cohort"] or results.context["joint"]
             rows.append(target.names | row)
     return pd.DataFrame(rows)

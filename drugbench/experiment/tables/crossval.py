@@ -1,6 +1,5 @@
 """The tables of cross-validation."""
 
-from collections import defaultdict
 from statistics import mode
 
 import numpy as np
@@ -125,9 +124,9 @@ def _permutation_test(observed: float, permuted: list[Series]) -> dict[str, floa
 
 def audit(results: Results) -> pd.DataFrame:
     """The honest AUC beside what leaky gene selection gives, and beside shuffled labels."""
-    audited: dict[tuple[str, str], list[Series]] = defaultdict(list)
-    for series in (*results.of(Kind.LEAKY), *results.of(Kind.PERMUTATION)):
-        audited[series.drug, series.model] += [series] if series.part else []
+    audited: dict[tuple[str, str], list[Series]] = {(one.drug, one.model): [] for one in results.of(Kind.LEAKY)}
+    for series in results.of(Kind.PERMUTATION):
+        audited.setdefault((series.drug, series.model), []).append(series)
     rows = []
     for (drug, model), permuted in audited.items():
         figures = _auc_as("auc", results.find(Kind.CV, drug, "", model))

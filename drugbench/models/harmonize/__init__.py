@@ -6,12 +6,21 @@ from drugbench.errors import InputError, suggestion
 from drugbench.models.harmonize.batches import combat, zscore
 from drugbench.models.harmonize.quantiles import mean_distribution, onto_distribution, ranks
 
-__all__ = ["METHODS", "MIN_COHORT", "NEEDS_COHORT", "harmonize"]
+__all__ = ["METHODS", "MIN_COHORT", "NEEDS_COHORT", "check_cohort_size", "harmonize"]
 
 METHODS = ("combat", "zscore", "quantile", "rank", "shambhala", "none")
 NEEDS_COHORT = ("combat", "zscore")
 """These estimate each gene's mean and spread in the cohort. The others treat each of its samples alone."""
 MIN_COHORT = 10
+
+
+def check_cohort_size(method: str, size: int, name: str = "this one") -> None:
+    if method in NEEDS_COHORT and size < MIN_COHORT:
+        raise InputError(
+            f"`{method}` needs a cohort of at least {MIN_COHORT} samples, and {name} has {size}.",
+            "It estimates each gene's mean and spread in the cohort, and with so few it would erase their differences.",
+            "Harmonise each sample alone: `rank`, `shambhala`, or `quantile` (onto the training data).",
+        )
 
 
 def harmonize(
@@ -30,12 +39,7 @@ def harmonize(
     """
     if method not in METHODS:
         raise InputError(f"there is no harmonisation called {method!r}.", suggestion(method, METHODS))
-    if method in NEEDS_COHORT and len(cohort) < MIN_COHORT:
-        raise InputError(
-            f"`{method}` needs a cohort of at least {MIN_COHORT} samples, and this one has {len(cohort)}.",
-            "It estimates each gene's mean and spread in the cohort, and with so few it would erase their differences.",
-            "Use `rank`, `quantile` or `shambhala`, which treat each sample alone.",
-        )
+    check_cohort_size(method, len(cohort))
     train, cohort = _as_float(train), _as_float(cohort)
     match method:
         case "combat":

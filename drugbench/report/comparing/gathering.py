@@ -62,7 +62,7 @@ def patient_scores(predictions: pd.DataFrame) -> pd.DataFrame:
     """From one drug's rows of a cohort: a row for each patient with a class, and a column for each model."""
     classed = predictions.assign(label=predictions.label.map(CLASS_NAMES.index)).query("label <= 1")
     scores = {
-        model: per_patient(rows.astype({"score": "float32"})).set_index(["patient", "label"]).score
+        model: per_patient(rows).set_index(["patient", "label"]).score
         for model, rows in classed.groupby("model", sort=False)
     }
     return pd.DataFrame(scores, dtype=float).sort_index()
