@@ -1,5 +1,6 @@
 """GEO's formats: series matrices, data sets, family SOFT files and platforms."""
 
+import io
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -141,18 +142,30 @@ def read_samples(path: Path) -> pd.DataFrame:
     return samples
 
 
+def _sample_values(rows: list[str], first_line: int, name: str, file: str) -> pd.Series:
+    text = io.BytesIO("\n".join(rows).encode())
+    probe = rows[0].partition("\t")[0]
+    table = pd.read_csv(
+        text, sep="\t", quoting=3, usecols=[probe, "VALUE"], dtype={probe: object}, index_col=False, low_memory=False
+    )
+    values = table.VALUE.to_numpy()
+    if values.dtype.kind not in "if":  # A rarer way to write a missing value, or a bad cell to point at.
+        values = parse_block(list(enumerate(map(str, values), first_line + 1)), [name], ".", file)[:, 0]
+    column = pd.Series(values, pd.Index(table[probe], dtype=object), dtype=np.float32)
+    return column if column.index.is_unique else column.groupby(level=0, sort=False).mean()
+
+
 def _sample_tables(path: Path) -> Iterator[tuple[str, pd.Series]]:
-    name, lines = "", enumerate(files.lines(path), 1)
-    for _, line in lines:
+    name, number, lines = "", 0, files.lines(path)
+    for line in lines:
+        number += 1
         if line.startswith("^SAMPLE"):
             name = _field(line)[1][0]
         elif line.startswith("!sample_table_begin"):
-            rows = [(n, text.split("\t")) for n, text in takewhile(lambda line: not line[1].startswith("!"), lines)]
-            if len(rows) > 1 and "VALUE" in rows[0][1]:
-                column = rows[0][1].index("VALUE")
-                block = [(number, "".join(row[column : column + 1])) for number, row in rows[1:]]
-                values = pd.Series(parse_block(block, [name], ".", path.name)[:, 0], [row[0] for _, row in rows[1:]])
-                yield name, values.groupby(level=0, sort=False).mean()
+            rows = list(takewhile(lambda row: row[:1] != "!", lines))
+            if len(rows) > 1 and "VALUE" in rows[0].split("\t"):
+                yield name, _sample_values(rows, number + 1, name, path.name)
+            number += len(rows) + 1
 
 
 def _family_matrix(path: Path) -> cache.Arrays:

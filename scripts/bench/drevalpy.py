@@ -13,7 +13,7 @@ from scripts.bench.measure import cli, program
 from scripts.bench.suite import Request, Row, duration, figure, memory, print_table, verdict
 
 LINES, LANDMARKS = 700, 978
-FILE_GENES = (LANDMARKS, 6000)
+FILE_GENES = (LANDMARKS, 6000, 20_000)
 """drevalpy reads the whole file again for each grid point, so the ratio depends on its width."""
 GRID = {"alpha": [1, 0.8, 0.6, 0.4, 0.1, 0.01, 5], "l1_ratio": [0.2, 0.5, 0.9]}
 """That of drevalpy's SingleDrugElasticNet."""

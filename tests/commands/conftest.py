@@ -1,3 +1,4 @@
+import gc
 import logging
 import signal
 import sys
@@ -64,6 +65,7 @@ def saved(tmp_path):
 def cli(monkeypatch, capsys):
     """Run the command line in this process."""
     monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr(gc, "set_threshold", lambda *_: None)
     monkeypatch.setattr(logging, "raiseExceptions", True)
     monkeypatch.setattr(logging.getLogger("drugbench"), "handlers", [])
 
