@@ -79,6 +79,7 @@ def main() -> None:
     # Before numpy loads, or its idle threads would spin on cores that `--jobs` did not grant.
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
     gc.set_threshold(50_000)  # At the default, a fifth of start-up goes into collecting while modules load.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # Its notes on its font cache would reach cron's mail.
     logging.raiseExceptions = False  # A full disk is reported once, by the write that matters.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
