@@ -2,7 +2,7 @@
 data: {expression: GSE59515}
 drugs: [letrozole]
 # Only 8 patients are in the smaller class before treatment.
-labels: {rule: outcome, sensitive: [responder], resistant: [non-responder, nonresponder], min_per_class: 5}
+labels: {min_per_class: 5}
 models: [flowps_svm_linear, flowps_knn, flowps_random_forest, flowps_ridge, flowps_bnb, flowps_adaboost, flowps_mlp,
          untrimmed_svm_linear, untrimmed_knn, untrimmed_random_forest, untrimmed_ridge, untrimmed_bnb,
          untrimmed_adaboost, untrimmed_mlp]

@@ -1,9 +1,9 @@
 """The cache of downloads. A file gets its name there only once it has been verified."""
 
 import hashlib
+import logging
 import re
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +15,8 @@ from drugbench.errors import DrugbenchError, InputError
 
 if TYPE_CHECKING:
     from requests import Response
+
+log = logging.getLogger(__name__)
 
 _MAX_UNPACKED_BYTES = 50_000_000_000
 
@@ -99,7 +101,7 @@ def _download(entry: Entry, file: File, url: str, partial: Path) -> None:
             # The same wrong bytes would come again, and may be hundreds of megabytes.
             raise (network.DownloadError if "SHA-256" in problem else network.TransientError)(problem)
 
-    print(f"Downloading {file.filename} for {entry.name}", file=sys.stderr)
+    log.info("Downloading %s for %s.", file.filename, entry.name)
     try:
         try:
             network.get(url, read)

@@ -59,7 +59,8 @@ class Labeller:
 
     def __init__(self, study: Study, settings: LabelSettings | None, locations: Locations) -> None:
         self.study, self.locations = study, locations
-        self.settings = settings or LabelSettings(**(study.default_labels or {}))
+        given = settings.model_dump(exclude_unset=True) if settings else {}
+        self.settings = LabelSettings(**(given if "rule" in given else {**(study.default_labels or {}), **given}))
         self.rows = study.responses.index.get_indexer(study.samples)
         """Where the samples with expression lie among those of the response file."""
         self._check_rule()

@@ -1,4 +1,5 @@
 import gzip
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from drugbench.data.catalogue import entries, find_entry, geo_file, geo_folder
 from drugbench.data.geo import read_probes, read_samples
 from drugbench.data.load import load_expression
 from drugbench.errors import DrugbenchError, InputError
+from drugbench.labels.labelling import Labeller
 from drugbench.labels.settings import LabelSettings
 from drugbench.pipeline.fetch import fetch
 
@@ -99,6 +101,12 @@ def test_a_cohort_without_a_known_field_asks_for_labels(load, serve, series_matr
     with pytest.raises(InputError, match="labels must come from you"):
         load("GSE20181", None)
     assert load("GSE20181", None, column="r").annotations["patient"].to_dict() == {"GSM1": "10", "GSM3": "11"}
+
+
+def test_a_labels_block_without_a_rule_adjusts_the_cohorts_own(load, here):
+    study = replace(load(), default_labels={"rule": "outcome", "sensitive": ["CR"], "resistant": ["PD"]})
+    (drug,) = Labeller(study, LabelSettings(min_per_class=2), here).label_all([])
+    assert (drug.labels.tolist(), drug.skipped) == ([1, 0, 1, 0], "")
 
 
 def test_each_cohorts_labels_are_a_valid_block():
