@@ -4,11 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Argument, Option
 
 import drugbench
-from drugbench.cli.output import log_to_stderr, print_table, with_intervals
+from drugbench.cli.output import log_to_stderr, print_table, width, with_intervals
 from drugbench.cli.reports import print_verdict
 from drugbench.errors import DrugbenchError
 
@@ -53,9 +52,10 @@ def label(
     if not quiet:
         cutoffs = tables["cutoffs"]
         shown = cutoffs.drop(columns="measure").loc[:, :"n_ambiguous"].dropna(axis=1, how="all")
-        shown = shown.rename(columns=lambda name: name.removeprefix("n_").replace("_", " "))
-        title = f"Cutoffs, as {cutoffs.unit[0]}" if cutoffs.sensitive_cutoff.notna().any() else "Classes"
-        print_table(shown.assign(used=cutoffs.skipped.isna().map({True: "yes", False: "no"})), title)
+        shown = shown.rename(columns={"resistant_cutoff": "below", "sensitive_cutoff": "above"})
+        shown["used"] = cutoffs.skipped.isna().map({True: "yes", False: "no"})
+        title = f"Resistant `below` and sensitive `above`, as {cutoffs.unit[0]}" if "below" in shown else "Classes"
+        print_table(shown.rename(columns=lambda name: name.removeprefix("n_")), title)
         print(f"Results are in {tables.path}")
 
 
@@ -63,7 +63,7 @@ def _print_results(tables: "Tables", command: str) -> None:
     if command != "fit" and "summary" in tables:
         summary = tables["summary"]
         if len(summary) <= MOST_ROWS:
-            shown = with_intervals(summary, ["drug", "model", "n"], ["bac", "mcc", "auc"])
+            shown = with_intervals(summary, ["drug", "model", "n"], ["bac", *["mcc"] * (width() >= 110), "auc"])
             print_table(shown, "Cross-validation, with 95% intervals")
         else:
             means = summary.groupby("model", sort=False)[["bac", "mcc", "auc"]].mean().reset_index()
@@ -137,7 +137,7 @@ run = _computing(
 )
 
 
-def status(run: Annotated[Path, typer.Argument(help="The run folder.", show_default=False)]) -> None:
+def status(run: Annotated[Path, Argument(help="The run folder.", show_default=False)]) -> None:
     """Show how far a run has come.
 
     \b

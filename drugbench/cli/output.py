@@ -1,6 +1,7 @@
 """Results go to stdout and progress to stderr. Without a terminal there is no colour, and no line is wrapped."""
 
 import logging
+import shutil
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,10 @@ def log_to_stderr(*, quiet: bool = False) -> None:
     logger = logging.getLogger("drugbench")
     logger.setLevel(logging.INFO)
     logger.addHandler(_handler)
+
+
+def width() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else 1000
 
 
 def _cell(value: Any) -> str:
@@ -45,9 +50,9 @@ def print_table(table: "pd.DataFrame", title: str = "") -> None:
     from rich.table import Table
     from rich.text import Text
 
-    grid = Table(box=box.SIMPLE_HEAD, title=Text(title) if title else None, title_justify="left", pad_edge=False)
+    grid = Table(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), pad_edge=False, show_edge=False)
     for name, column in table.items():
         grid.add_column(Text(str(name)), justify="right" if column.dtype.kind in "if" else "left", overflow="fold")
     for row in table.itertuples(index=False):
         grid.add_row(*(Text(_cell(value)) for value in row))
-    Console(width=None if sys.stdout.isatty() else 1000).print(grid)
+    Console(width=width()).print(*[Text(title)] * bool(title), grid, "")

@@ -279,3 +279,14 @@ def test_class_weights_and_numpy_values_reach_the_estimator(config):
     ]
     summary = crossval(config | {"models": models}).summary
     assert summary.sensitivity[0] > summary.sensitivity[1] + 0.3
+
+
+def test_pubmed_is_asked_only_about_genes_that_most_folds_chose(config, monkeypatch):
+    def count_letters(drug, genes, locations):
+        return pd.Series([len(drug + gene) for gene in genes], genes)
+
+    monkeypatch.setattr("drugbench.data.pubmed.publication_counts", count_letters)
+    genes = crossval(config | {"models": ["nbc_ridge"], "studies": {"genes": True, "publications": "pubmed"}}).genes
+    expected = (len("sim-shift") + genes.gene.str.len()).where(genes.selected >= 0.5)
+    assert 0 < expected.count() < len(genes)
+    pd.testing.assert_series_equal(genes.publications, expected, check_names=False)

@@ -12,6 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 import drugbench
 from drugbench import InputError
+from drugbench.data.simulate import simulate_screen
 
 MODEL = "results/experiment/models/sim-shift.{}.zip"
 
@@ -181,3 +182,28 @@ def test_a_sample_with_almost_no_values_gets_no_score(trial):
     patients.assign(P075=patients.P075[:3]).to_csv("sparse.csv", index=False)
     with pytest.raises(InputError, match="P075 have values for under 20%"):
         drugbench.predict(MODEL.format("ridge"), "sparse.csv")
+
+
+def test_a_saved_model_takes_the_further_tables_that_it_learned_from(trial, screen, cli):
+    mutations = pd.DataFrame(np.random.default_rng(0).integers(2, size=(100, 5)), screen.ic50.index).add_prefix("m")
+    mutations[:70].to_csv("ours.csv")
+    mutations[70:].rename(index=lambda name: f"P{name[-3:]}").iloc[::-1, ::-1].to_csv("theirs.csv")
+    trial["data"]["views"], trial["test"][0]["data"]["views"] = {"mutations": "ours.csv"}, {"mutations": "theirs.csv"}
+    fitted = fit(trial | {"models": ["bmtmkl"]}).test_predictions
+    assert "--view NAME=FILE" in cli("predict", MODEL.format("bmtmkl"), "patients.csv").err
+    cli("predict", MODEL.format("bmtmkl"), "patients.csv", "--view", "mutations=theirs.csv", "--out", "scores.csv")
+    assert pd.read_csv("scores.csv").score.tolist() == pytest.approx(fitted.score.tolist())
+
+
+def test_shambhalas_own_sets_are_saved_with_the_model(trial):
+    wide = simulate_screen(lines=100, genes=900, drugs=5).expression
+    wide[:30].to_csv("train.csv")
+    wide[30:40].iloc[:, 50:].to_csv("calibration.csv")
+    wide[70:].rename(index=lambda name: f"P{name[-3:]}").T.to_csv("patients.csv")
+    tables = fit(trial | {"harmonize": "shambhala", "shambhala": {"calibration": "calibration.csv"}})
+    assert "trial has 850 of the 900 training genes (94%)." in tables.folder.manifest["cohorts"]["trial"]["guesses"]
+    Path("calibration.csv").unlink()
+    pd.read_csv("patients.csv").iloc[:, :2].to_csv("one.csv", index=False)
+    assert drugbench.predict(MODEL.format("ridge"), "one.csv").score[0] == pytest.approx(
+        tables.test_predictions.score[0]
+    )
