@@ -6,6 +6,7 @@ that set as it was (Keerthi and DeCoste 2005). From the last window's solution t
 
 import numpy as np
 
+from drugbench.models.solvers.cholesky import factorise, new_system, substitute
 from drugbench.models.solvers.jit import kernel
 from drugbench.models.solvers.local.window import FAST, logistic, sample_weights, standardize
 
@@ -88,36 +89,19 @@ def _least_squares(signed: np.ndarray, costs: np.ndarray, margins: np.ndarray) -
     """Solve (I / 2 + sum c x x') w = sum c y x, summing over the samples inside the margin."""
     width = len(signed)
     inside, count = np.empty((len(costs), width)), 0
-    right = np.zeros(width)
+    system, w = new_system(width), np.empty(width)
     for i in range(len(costs)):
         if margins[i] < 1:
             root = np.sqrt(costs[i])
             for g in range(width):
                 inside[count, g] = root * signed[g, i]
-                right[g] += costs[i] * signed[g, i]
+                system[g, -1] += costs[i] * signed[g, i]
             count += 1
-    matrix = np.dot(inside[:count].T, inside[:count])
+    products = np.dot(inside[:count].T, inside[:count])
     for g in range(width):
-        matrix[g, g] += 0.5
-    _solve(matrix, right)
-    return right
-
-
-@kernel(fastmath=FAST)
-def _solve(matrix: np.ndarray, right: np.ndarray) -> None:
-    """Overwrite `right` with the solution, by Cholesky's method. The diagonal is left holding reciprocals."""
-    for row in range(len(right)):
-        for column in range(row + 1):
-            rest = matrix[row, column]
-            for g in range(column):
-                rest -= matrix[row, g] * matrix[column, g]
-            matrix[row, column] = rest * matrix[column, column] if column < row else 1 / np.sqrt(rest)
-        rest = right[row]
-        for g in range(row):
-            rest -= matrix[row, g] * right[g]
-        right[row] = rest * matrix[row, row]
-    for row in range(len(right) - 1, -1, -1):
-        solved = right[row] * matrix[row, row]
-        right[row] = solved
-        for g in range(row):
-            right[g] -= matrix[row, g] * solved
+        for h in range(g, width):
+            system[g, h] = products[g, h]
+        system[g, g] += 0.5
+    factorise(system)
+    substitute(system, w)
+    return w
