@@ -62,7 +62,9 @@ def fetch(
 ) -> None:
     """Download public data into the cache.
 
-    Example: drugbench fetch ccle-response depmap-models GSE20194
+    \b
+    Example:
+      drugbench fetch ccle-response depmap-models GSE20194
     """
     if bool(names) == list_ or (list_ and source):
         raise InputError("give either names to fetch or --list.", "For example: drugbench fetch GDS360")
@@ -70,11 +72,12 @@ def fetch(
     from drugbench.pipeline.fetch import catalogue
     from drugbench.pipeline.fetch import fetch as fetch_names
 
+    lines: Iterator[str]
     if names:
         lines = (
             line for fetched in fetch_names(names, source=source, offline=offline) for line in _description(fetched)
         )
     else:
-        lines = (line for line in _listing(catalogue()))
+        lines = _listing(catalogue())
     for line in lines:
         typer.echo(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", line))  # A record's text must not drive the terminal.

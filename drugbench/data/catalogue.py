@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import unquote, urlsplit
 
 import yaml
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from drugbench.data.files import open_text
-from drugbench.data.settings import DataSettings, Settings, as_list
+from drugbench.data.settings import DataSettings, OneOrMore, Settings
 from drugbench.errors import InputError, suggestion
 
 Role = Literal["expression", "response", "ids", "annotations", "drug_names", "gene_ids", "gene_list", "probes", "view"]
@@ -47,8 +47,8 @@ class File(Settings):
 
 class Labels(Settings):
     rule: str
-    sensitive: Annotated[list[str], BeforeValidator(as_list)] = Field([])
-    resistant: Annotated[list[str], BeforeValidator(as_list)] = Field([])
+    sensitive: Annotated[list[str], OneOrMore] = Field([])
+    resistant: Annotated[list[str], OneOrMore] = Field([])
     threshold: float | list[float] | None = None
 
 
@@ -60,7 +60,7 @@ class Entry(Settings):
     notes: str = ""
     geo: str | None = Field(None, pattern=f"^(?:{ACCESSION.pattern})$")
     """The GEO record that holds the sample table and, unless `files` has one, the expression."""
-    files: dict[Role, Annotated[list[File], BeforeValidator(as_list), Field(min_length=1)]] = Field({})
+    files: dict[Role, Annotated[list[File], OneOrMore, Field(min_length=1)]] = Field({})
     go_terms: list[str] = Field([])
     samples: dict[str, Any] = Field({})
     """Keys of `data:` that apply whether the entry supplies the expression or the response."""

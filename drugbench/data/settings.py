@@ -7,10 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 Scale = Literal["auto", "as_is", "linear", "counts"]
-
-
-def as_list(value: object) -> object:
-    return value if isinstance(value, list | tuple) else [value]
+MeasureName = Literal["ec50", "ic50", "ln_ic50", "auc", "activity_area"]
 
 
 def _compiles(pattern: str) -> str:
@@ -27,9 +24,10 @@ def _condition(value: str) -> str:
     return value
 
 
+OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Pattern = Annotated[str, AfterValidator(_compiles)]
-Dose = Annotated[float, Field(gt=0, allow_inf_nan=False)]
-Values = Annotated[list[Annotated[str, AfterValidator(_condition)]], BeforeValidator(as_list), Field(min_length=1)]
+Values = Annotated[list[Annotated[str, AfterValidator(_condition)]], OneOrMore, Field(min_length=1)]
 
 
 class Settings(BaseModel):
@@ -43,7 +41,7 @@ class DataSettings(Settings):
 
     expression: str = Field(description="The expression matrix: a path or a catalogue name.")
     response: str | None = Field(None, description="The response or outcome table: a path or a catalogue name.")
-    measure: Literal["ec50", "ic50", "ln_ic50", "auc", "activity_area"] | None = Field(
+    measure: MeasureName | None = Field(
         None, description="What the response measures. Leave it out for clinical outcomes."
     )
     column: str | None = Field(None, description="The column that holds the response.")
@@ -67,7 +65,7 @@ class DataSettings(Settings):
     unit: Literal["uM", "nM", "mM", "M"] | None = Field(
         None, description="The unit of the concentrations; by default the one in the column's heading, or else uM."
     )
-    top_dose_um: Dose | dict[str, Dose] | None = Field(
+    top_dose_um: Positive | dict[str, Positive] | None = Field(
         None, description="The highest dose tested, for all drugs or by drug. Values that reach it are lower bounds."
     )
     extrapolated: Literal["cap", "keep"] = Field(

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictBool, field_validator, model_validator
 
-from drugbench.data.settings import DataSettings, Settings
+from drugbench.data.settings import DataSettings, MeasureName, OneOrMore, Positive, Settings
 from drugbench.experiment.yaml_text import natural
-from drugbench.labels.settings import LabelSettings, OneOrMore
+from drugbench.labels.settings import LabelSettings
 
 Names = Annotated[list[str], OneOrMore]
 Count = Annotated[int, Field(ge=0)]
@@ -46,7 +46,7 @@ class ModelEntry(Settings):
         description="For multi-drug models: these drugs, or this many that correlate best in the training set.",
     )
     predictions: str | None = Field(None, description="In place of `model`: a table of another tool's scores.")
-    measure: Literal["ec50", "ic50", "ln_ic50", "auc", "activity_area"] | None = Field(
+    measure: MeasureName | None = Field(
         None, description="With `predictions`: the scores are predicted responses in this measure."
     )
 
@@ -165,7 +165,7 @@ class Config(Settings):
     cv: CvSettings = Field(CvSettings(), description="The cross-validation.")
     seed: int = Field(0, description="Every random choice derives from it.")
     equalize_classes: bool = Field(False, description="Thin the larger class of each training set, for classifiers.")
-    balance_factors: Annotated[list[Annotated[float, Field(gt=0, allow_inf_nan=False)]], OneOrMore] = Field(
+    balance_factors: Annotated[list[Positive], OneOrMore] = Field(
         [], description="For each B, also cross-validate the threshold that minimises B x FP + FN."
     )
     feature_importance: bool = Field(False, description="Gene importance for the FloWPS family, and its agreement.")

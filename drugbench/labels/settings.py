@@ -2,12 +2,9 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
+from pydantic import Field, FiniteFloat, model_validator
 
-from drugbench.data.settings import Settings
-
-OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
-Concentration = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+from drugbench.data.settings import OneOrMore, Positive, Settings
 
 RULE_OF_KEY = {
     "margin": "cmax",
@@ -30,7 +27,7 @@ class LabelSettings(Settings):
         1.5, ge=1, description="`cmax`: sensitive below Cmax / margin, resistant above Cmax x margin."
     )
     exposure: Literal["total", "unbound"] = Field("total", description="`cmax`: use the `total` or `unbound` Cmax.")
-    cmax_um: dict[str, Concentration] = Field({}, description="`cmax`: your own values in uM, by drug.")
+    cmax_um: dict[str, Positive] = Field({}, description="`cmax`: your own values in uM, by drug.")
     cmax_table: str | None = Field(
         None, description="`cmax`: your own table, with `drug`, `cmax_um` and optionally `cmax_unbound_um`, `source`."
     )
