@@ -121,7 +121,8 @@ class Fold:
             rows = self.labelled
             if recipe.equalize:
                 rows = splits.equalized(rows, data.labels, generator(self.seed, "equalize"))
-            return rows, data.labels[rows].astype(np.int64), {}
+            groups = {"groups": data.groups[rows]} if learns is Learns.EVERYTHING else {}
+            return rows, data.labels[rows].astype(np.int64), groups
         if learns is Learns.RESPONSE:
             potency = data.potency[self.measured]
             native = data.measure.native(potency) if recipe.definition.native_response and data.measure else potency
@@ -132,7 +133,7 @@ class Fold:
         if learns is Learns.SCREEN:
             return rows, responses, {}
         labels = data.labels[rows].astype(np.int64)
-        return rows, np.where(has_class(labels), labels, -1), {"responses": responses}
+        return rows, np.where(has_class(labels), labels, -1), {"responses": responses, "groups": data.groups[rows]}
 
     def _prepare(self, recipe: Recipe, rows: np.ndarray, with_views: bool) -> tuple[np.ndarray, np.ndarray]:
         """Select, impute and scale, by the training rows alone."""

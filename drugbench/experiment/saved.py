@@ -26,6 +26,7 @@ from drugbench.experiment.recipes import build_recipe, names_code
 from drugbench.experiment.tasks import Result, Split
 from drugbench.experiment.user_code import UserCode
 from drugbench.labels.classes import Cutoffs
+from drugbench.models.definition import Learns
 
 FORMAT = 1
 MOST_BYTES = 8 * 2**30
@@ -69,6 +70,7 @@ def save_model(path: Path, experiment: Experiment, split: Split, model: str, res
     arrays |= {f"view_{index}": data.profiles.views[index] for index in range(len(views))} | layout.harmonizer.sets
     arrays |= {"gene_list": data.profiles.gene_lists[within]} if within else {}
     arrays |= {"screen": screen.potency} if screen else {}
+    arrays |= {"groups": data.groups} if recipe.definition.learns is Learns.EVERYTHING else {}
     with zipfile.ZipFile(path, "w") as archive:
         # Entries made from a ZipInfo carry no date, so the same model is the same bytes.
         archive.writestr(zipfile.ZipInfo("model.json"), json.dumps(description, indent=1), zipfile.ZIP_DEFLATED)
@@ -148,7 +150,7 @@ class SavedModel:
         data = Dataset(
             drug=saved["column"],
             profiles=profiles,
-            groups=np.arange(size),
+            groups=arrays.get("groups", np.arange(size)),
             labels=arrays["labels"],
             potency=arrays["potency"],
             cutoffs=saved["cutoffs"] and Cutoffs(*saved["cutoffs"]),

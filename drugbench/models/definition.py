@@ -18,8 +18,8 @@ class Learns(Enum):
     SCREEN = "screen"
     """`fit(X, responses)`: this drug in column 0, related drugs beside it, NaN where a line was not measured."""
     EVERYTHING = "everything"
-    """`fit(X, labels, responses=...)`: label -1 where there is none; the responses as for SCREEN, with this drug's
-    other measures too, or None on a patient cohort."""
+    """`fit(X, labels, responses=..., groups=...)`: label -1 where there is none; the responses as for SCREEN, with this
+    drug's other measures too, or None on a patient cohort; a code for each sample's patient or other group."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -43,6 +43,21 @@ def test_predict_gives_the_scores_that_fit_gave(trial, harmonize):
         assert predicted.predicted.tolist() == fitted.predicted.tolist()
 
 
+@pytest.mark.parametrize("labels", [{"rule": "median"}, {"rule": "outcome", "sensitive": "CR", "resistant": "PD"}])
+def test_replicates_of_a_patient_do_not_make_blend_sure_of_noise(trial, screen, labels):
+    rng, patients = np.random.default_rng(0), np.arange(40).repeat(3)
+    arrays = screen.expression.iloc[patients] + rng.normal(0, 0.05, (120, 120))
+    arrays.set_axis([f"array-{n}" for n in range(120)]).rename_axis("sample").to_csv("train.csv")
+    months = rng.uniform(1, 20, 40)[patients]
+    outcome = months if labels["rule"] == "median" else np.where(months > 10, "CR", "PD")
+    table = {"sample": [f"array-{n}" for n in range(120)], "patient": patients + 5000, "response": outcome}
+    pd.DataFrame(table).to_csv("replicates.csv", index=False)
+    data = {"expression": "train.csv", "response": "replicates.csv", "column": "response"}
+    fitted = fit(trial | {"data": data, "labels": labels, "models": ["blend"]}).test_predictions.score
+    assert (fitted - 0.5).abs().mean() < 0.15
+    assert drugbench.predict(MODEL.format("blend"), "patients.csv").score.tolist() == pytest.approx(fitted.tolist())
+
+
 def test_predict_in_a_new_process_states_unit_and_direction(trial):
     fitted = fit(trial).test_predictions
     command = [sys.executable, "-m", "drugbench", "predict", MODEL.format("ridge"), "patients.csv"]

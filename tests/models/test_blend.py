@@ -125,6 +125,11 @@ def test_noise_gives_no_confident_probabilities():
     assert np.abs(scores(BlendClassifier().fit(X[:100], np.arange(100) % 2), X[100:]) - 0.5).mean() < 0.08
 
 
+def test_one_group_leaves_no_inner_fold():
+    with pytest.raises(ValueError, match="two groups"):
+        BlendClassifier().fit(np.eye(4), [0, 1, 0, 1], groups=["p"] * 4)
+
+
 def test_calibration_is_logistic_regression_that_never_flips_the_ranking():
     rng = np.random.default_rng(0)
     score = 4 + 0.2 * rng.normal(size=80)

@@ -35,18 +35,19 @@ class BlendClassifier(BinaryClassifier):
     def __init__(self, *, views: Sequence[int] = ()) -> None:
         self.views = views
 
-    def fit(self, X: ArrayLike, y: ArrayLike, responses: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, responses: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
         """Learn from `responses`, or without them from the labels. Beside two classes, a label of -1 means none.
 
         `responses` rise with sensitivity: the drug's own in column 0, any others beside it, NaN where not measured.
+        Samples of one of the `groups`, such as a patient's arrays, stay in one inner fold.
         """
         for width in self.views:
             check_number("each of views", width, "[1, inf)", whole=True)
-        samples, labels, measured = self._lesson(X, y, responses)
+        samples, labels, measured, group = self._lesson(X, y, responses, groups)
         targets, known, classed = targets_of(measured), ~np.isnan(measured[:, 0]), labels != NO_CLASS
-        # Dealt in order of response, so that the folds are alike and need no seed.
-        folds = np.lexsort((measured[:, 0], labels)).argsort() % INNER_FOLDS
-        self.members_ = fit_members(samples, targets, folds, self.views)
+        self.members_ = fit_members(samples, targets, inner_folds(labels, measured[:, 0], group), self.views)
         out_of_fold = np.stack([member.out_of_fold for member in self.members_], axis=1)
         self.weights_ = stack(out_of_fold[known], targets[known, 0])
         self.slope_, self.intercept_ = calibrate(np.tensordot(out_of_fold[classed], self.weights_), labels[classed])
@@ -60,8 +61,10 @@ class BlendClassifier(BinaryClassifier):
         odds = self.slope_ * np.tensordot(predictions, self.weights_) + self.intercept_
         return expit(np.column_stack([-odds, odds]))
 
-    def _lesson(self, X: ArrayLike, y: ArrayLike, responses: ArrayLike | None) -> tuple[np.ndarray, ...]:
-        """Set `classes_`, and return the samples that have any response, their labels as 1, 0 or -1, and responses."""
+    def _lesson(
+        self, X: ArrayLike, y: ArrayLike, responses: ArrayLike | None, groups: ArrayLike | None
+    ) -> tuple[np.ndarray, ...]:
+        """Set `classes_`, and return the samples with any response, their labels (1, 0 or -1), responses and groups."""
         samples, names = validate_data(self, X, y, dtype=np.float64, order="C")
         check_classification_targets(names)
         if sum(self.views) >= self.n_features_in_:
@@ -75,12 +78,21 @@ class BlendClassifier(BinaryClassifier):
         if responses is None:
             responses = np.where(classless, np.nan, labels)
         measured = check_array(responses, dtype=np.float64, ensure_2d=False, ensure_all_finite="allow-nan")
-        check_consistent_length(samples, measured)
+        group = np.arange(len(samples)) if groups is None else np.asarray(groups)
+        check_consistent_length(samples, measured, group)
         measured = measured.reshape(len(samples), -1)
         if np.isnan(measured[~classless, 0]).any():
             raise ValueError("every sample with a class needs a value in the first column of responses.")
         useful = ~np.isnan(measured).all(axis=1)
-        return (samples if useful.all() else samples[useful]), labels[useful], measured[useful]
+        return (samples if useful.all() else samples[useful]), labels[useful], measured[useful], group[useful]
+
+
+def inner_folds(labels: np.ndarray, response: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Deal whole groups in the order of their first samples' responses, so that folds are alike and need no seed."""
+    _, first, member_of = np.unique(groups, return_index=True, return_inverse=True)
+    if len(first) < 2:
+        raise ValueError("blend needs samples of at least two groups.")
+    return np.lexsort((first, response[first], labels[first])).argsort()[member_of] % INNER_FOLDS
 
 
 def stack(predictions: np.ndarray, response: np.ndarray) -> np.ndarray:
