@@ -41,6 +41,11 @@ def average_precision(labels: np.ndarray, scores: np.ndarray) -> float:
     return float((hits / called).mean())
 
 
+def rmse(truth: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+    """Along the last axis of `predictions`."""
+    return np.sqrt(np.mean((predictions - truth) ** 2, axis=-1, dtype=float))
+
+
 def pearson(x: np.ndarray, y: np.ndarray) -> float:
     """Zero where either side is constant."""
     if x.min() == x.max() or y.min() == y.max():
@@ -78,7 +83,7 @@ def measure(
         if calls.max() < MISSING:
             found |= _of_calls(labels, calls)
     if potency is not None:
-        found["rmse"] = float(np.sqrt(np.mean((scores - potency) ** 2, dtype=float)))
+        found["rmse"] = float(rmse(potency, scores))
         if len(potency) > 2:
             found |= {"pearson": pearson(scores, potency), "spearman": spearman(scores, potency)}
     return found

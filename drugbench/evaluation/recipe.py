@@ -26,6 +26,7 @@ class Recipe:
     selection: Selection
     related_drugs: int | tuple[str, ...] = 12
     equalize: bool = False
+    tune_for: str = "bac"
 
     @cached_property
     def points(self) -> list[dict[str, Any]]:

@@ -53,17 +53,23 @@ def sweep(fold: Fold, recipe: Recipe, points: Sequence[Point]) -> tuple[np.ndarr
     return _judge(raw, estimator, recipe, fold.data)
 
 
+def _merits(inner: Fold, recipe: Recipe, metric: str) -> np.ndarray:
+    """How well each grid point does in one inner fold. Higher is better."""
+    (scores, calls), labels = sweep(inner, recipe, recipe.points), inner.data.labels[inner.test]
+    if metric == "rmse":
+        return -metrics.rmse(inner.data.potency[inner.test], scores)
+    if metric == "auc":
+        return np.array([metrics.auc(labels, row) for row in scores])
+    return metrics.balanced_accuracy(labels, calls)
+
+
 def tune(fold: Fold, recipe: Recipe) -> Point:
-    """The grid point with the best mean BAC in the inner folds; for a drug without classes, the least squared error."""
+    """The grid point that is best on average in the inner folds. A drug without classes has only RMSE to go by."""
     if len(recipe.points) == 1:
         return recipe.points[0]
-    data, merits = fold.data, []
-    for inner in fold.inner:
-        if not data.has_classes:
-            scores, _ = sweep(inner, recipe, recipe.points)
-            merits.append(-np.mean((scores - data.potency[inner.test]) ** 2, axis=1))
-        elif smaller_class(labels := data.labels[inner.test]):
-            merits.append(metrics.balanced_accuracy(labels, sweep(inner, recipe, recipe.points)[1]))
+    metric = recipe.tune_for if fold.data.has_classes else "rmse"
+    scorable = (inner for inner in fold.inner if metric == "rmse" or smaller_class(fold.data.labels[inner.test]))
+    merits = [_merits(inner, recipe, metric) for inner in scorable]
     if not merits:
         raise ValueError("no inner fold holds both classes, so the grid cannot be tuned")
     return recipe.points[int(np.mean(merits, axis=0).round(12).argmax())]

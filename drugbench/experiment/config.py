@@ -39,6 +39,9 @@ class ModelEntry(Settings):
     grid: Annotated[
         dict[str, Annotated[list[Any], OneOrMore, Field(min_length=1)]] | None, BeforeValidator(natural)
     ] = Field(None, description="Values to tune over, in place of the default ones of those parameters. `{}`: none.")
+    tune_for: Literal["bac", "auc", "rmse"] = Field(
+        "bac", description="What the grid is tuned for in the inner folds: `bac`, `auc`, or for a regressor `rmse`."
+    )
     features: FeatureSettings = Field(FeatureSettings(), description="Overrides the experiment's `features`.")
     related_drugs: Count | Names = Field(
         12,

@@ -24,7 +24,7 @@ class Keys:
         self.models = {
             name: digest(
                 recipe.definition.name, experiment.entries[name].params, experiment.points(name),
-                experiment.code[name].fingerprints, recipe.selection, recipe.equalize,
+                experiment.code[name].fingerprints, recipe.selection, recipe.equalize, recipe.tune_for,
                 profiles.gene_lists.get(recipe.selection.within or ""),
                 (recipe.related_drugs, screen_digest) if recipe.reads_screen else "",
                 digest(*profiles.views) if recipe.definition.takes_views else "",

@@ -75,6 +75,8 @@ def _check_values(name: str, estimator: BaseEstimator, grid: Mapping[str, list[A
 def build_recipe(entry: ModelEntry, features: FeatureSettings, equalize: bool, code: UserCode) -> Recipe:
     """Lay the entry's settings over the experiment's, and those over the model's defaults."""
     definition = _definition(entry.model or "", entry.params, code)
+    if entry.tune_for == "rmse" and is_classifier(definition.estimator):
+        raise InputError(f"model {entry.name} is a classifier, and has no `rmse`.", "Set `tune_for` to `bac` or `auc`.")
     known = definition.estimator.get_params()
     for key in (*entry.params, *(entry.grid or ())):
         if key.partition("__")[0] not in known:
@@ -102,4 +104,5 @@ def build_recipe(entry: ModelEntry, features: FeatureSettings, equalize: bool, c
         selection=selection._replace(size=0) if selection.method == "all" else selection,
         related_drugs=entry.related_drugs if isinstance(entry.related_drugs, int) else tuple(entry.related_drugs),
         equalize=equalize,
+        tune_for=entry.tune_for,
     )

@@ -50,7 +50,7 @@ def _our_config(folder: Path, folds: pd.Series) -> Path:
         data=files | columns | {"measure": "ln_ic50"},
         labels={"rule": "statistical"},
         features={"select": "all", "within": "meta/gene_lists/landmark_genes.txt"},
-        models=[{"model": "elastic_net", "grid": GRID}, "chance"],
+        models=[{"model": "elastic_net", "grid": GRID, "tune_for": "rmse"}, "chance"],
         cv={"splits": "splits.csv"},
     )
 
@@ -83,10 +83,10 @@ def run(request: Request) -> None:
     print_table(
         "Against drevalpy",
         f"CPU time of the whole process, on one core. Both read the same files of {LINES} simulated lines, keep the "
-        f"same {LANDMARKS} genes, tune the same {len(GRID['alpha']) * len(GRID['l1_ratio'])} grid points in the same "
-        "five outer folds, and run one naive baseline. drevalpy tunes on one validation set; drugbench tunes on five "
-        "inner folds, so it fits five times as many models, and also writes metrics with intervals. Cold and warm "
-        "refer to numba's cache. Pearson's r is between the held-out predictions and the response.",
+        f"same {LANDMARKS} genes, tune the same {len(GRID['alpha']) * len(GRID['l1_ratio'])} grid points for RMSE "
+        "in the same five outer folds, and run one naive baseline. drevalpy tunes on one validation set; drugbench "
+        "tunes on five inner folds, so it fits five times as many models, and also writes metrics with intervals. "
+        "Cold and warm refer to numba's cache. Pearson's r is between the held-out predictions and the response.",
         ("Genes in the file", "Tool", "Time", "Peak memory", "r", "Ratio", "Target"),
         _rows(request, Path(environment, "bin/python")),
     )

@@ -59,6 +59,7 @@ def test_a_bad_config_exits_2_and_names_the_place(cli, saved, text, message):
         ({"models": [{"model": "random_forest", "grid": {"n_estimators": [-1]}}]}, "n_estimators"),
         ({"models": [{"model": "nbc_ridge", "grid": {"threshold": [0.5, 2]}}]}, "threshold must be a number in [0, 1]"),
         ({"models": [{"model": "flowps_bnb", "params": {"k": 0}}]}, "k must be a whole number"),
+        ({"models": [{"model": "knn", "tune_for": "rmse"}]}, "is a classifier, and has no `rmse`"),
         ({"models": ["nowhere.Model"]}, "cannot load the model nowhere.Model"),
         ({"labels": {"cmax_um": {"sim-shfit": 1}}}, "Did you mean `sim-shift`?"),
         ({"models": []}, "has no `models`"),

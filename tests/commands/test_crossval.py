@@ -154,6 +154,12 @@ def test_a_regressor_is_called_by_the_cutoffs_and_gets_its_own_metrics(config):
     assert row.ambiguous_rate > 0 and row.rmse_low < row.rmse < row.rmse_high and row.pearson > 0.4
 
 
+def test_tuning_a_regressor_for_its_error_is_new_work_and_lowers_it(config):
+    entry, config = {"model": "elastic_net"}, config | {"drugs": ["sim-noise"]}
+    for_bac = crossval(config | {"models": [entry]}).summary.rmse[0]
+    assert crossval(config | {"models": [entry | {"tune_for": "rmse"}]}).summary.rmse[0] < 0.9 * for_bac
+
+
 def test_a_regressor_on_yes_or_no_outcomes_is_refused(trial):
     with pytest.raises(drugbench.InputError, match="ridge is a regressor"):
         crossval({"data": trial["test"][0]["data"], "labels": trial["test"][0]["labels"], "models": ["ridge"]})
