@@ -82,10 +82,14 @@ class _Path:
         return weights, self.y_mean - self.x_mean @ weights
 
     @cached_property
+    def _gram(self) -> np.ndarray:
+        return self.genes @ self.genes.T
+
+    @cached_property
     def _spectrum(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Eigenvalues, directions in gene space, and the response along them: every pure ridge fit follows."""
         if len(self.genes) <= len(self.y):
-            values, vectors = np.linalg.eigh(self.genes @ self.genes.T)
+            values, vectors = np.linalg.eigh(self._gram)
             return values, vectors, self.genes @ self.y @ vectors
         values, vectors = np.linalg.eigh(self.genes.T @ self.genes)
         return values, self.genes @ vectors, self.y @ vectors
@@ -105,10 +109,13 @@ class _Path:
 
     def _residual_given(self, signs: np.ndarray, l1: float, l2: float) -> np.ndarray:
         """The solution, if the weights had these signs: a ridge regression on the genes whose sign is not 0."""
-        n, active, signs = len(self.y), self.genes[signs != 0], signs[signs != 0]
+        n, chosen = len(self.y), np.flatnonzero(signs)
+        active, signs = self.genes[chosen], signs[chosen]
         if len(active) > n:
             return _solve_ridge(active.T @ active, n * l2, l2 * self.y + l1 * signs @ active)
-        return (self.y - _solve_ridge(active @ active.T, n * l2, active @ self.y - n * l1 * signs) @ active) / n
+        # Once many of the genes are active, a few steps cost more than all genes' products do.
+        products = self._gram[chosen].take(chosen, axis=1) if 5 * len(chosen) > len(self.genes) else active @ active.T
+        return (self.y - _solve_ridge(products, n * l2, active @ self.y - n * l1 * signs) @ active) / n
 
     def _step_length(self, step: np.ndarray, pull: np.ndarray, change: np.ndarray, l1: float, l2: float) -> float:
         """Halve the step until it lowers the dual; 0 if only rounding error is left."""
