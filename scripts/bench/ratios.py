@@ -4,9 +4,11 @@ import warnings
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import yaml
 from sklearn.preprocessing import StandardScaler
 
 from drugbench.data.study import Study
@@ -31,6 +33,7 @@ from scripts.bench.measure import cpu_seconds
 from scripts.bench.suite import Request, Row, duration, figure, print_table, verdict
 
 HEADER = ("Case", "Size", "Yardstick", "drugbench", "Ratio", "Target")
+KIMS_DRUGS = yaml.safe_load((Path(__file__).parents[2] / "configs/kim/fig1-ccle-classifiers.yaml").read_text())["drugs"]
 CCLE_DRUGS = ("Erlotinib", "PD-0332991", "Paclitaxel", "TKI258")
 """The solvers were tuned on the 14 drugs of Kim's Fig. 1, of which only the first of these is one."""
 SIMULATED_DRUGS = ("sim-shift", "sim-network", "sim-noise")
@@ -71,7 +74,7 @@ def _drugs(request: Request) -> Sequence[str]:
 
 def _kim_workload(request: Request, drug: str, models: Sequence[str]) -> Workload:
     # The published cutoffs leave the other drugs with almost no lines in one class.
-    labels = {"rule": "published" if drug == "Erlotinib" else "statistical"}
+    labels = {"rule": "published" if drug in KIMS_DRUGS else "statistical"}
     return workload_of(_screen(request), drug, models, labels=labels, features={"select": "chi2_sums"})
 
 
@@ -89,15 +92,28 @@ def _plain_fold(fold: Fold, model: str, *, estimate: bool) -> float:
     return len(searches) * float(np.mean([cpu_seconds(searches[number], at_least=0) for number in sample]))
 
 
+def _both(workload: Workload, drug: str, models: Sequence[str], *, estimate: bool) -> tuple[float, float]:
+    """The yardstick's time for the drug's first fold, and ours."""
+    ours = _ours(workload, Split(Kind.CV, drug), models)
+    return sum(_plain_fold(_first_fold(workload, drug), model, estimate=estimate) for model in models), ours
+
+
 def nested(request: Request) -> Iterator[Row]:
     for case, (models, target) in NESTED.items():
         for drug in (drug for drug in _drugs(request) if request.wants(f"{case}, {drug}")):
-            workload = _kim_workload(request, drug, models)
-            fold, estimate = _first_fold(workload, drug), case == "nbc_svr" and not request.whole
-            ours = _ours(workload, Split(Kind.CV, drug), models)
-            theirs = sum(_plain_fold(fold, model, estimate=estimate) for model in models)
-            size = f"{has_class(fold.data.labels).sum()} x {fold.data.profiles.expression.shape[1]:,}"
+            workload, estimate = _kim_workload(request, drug, models), case == "nbc_svr" and not request.whole
+            theirs, ours = _both(workload, drug, models, estimate=estimate)
+            data = _first_fold(workload, drug).data
+            size = f"{has_class(data.labels).sum()} x {data.profiles.expression.shape[1]:,}"
             yield _row(f"{case}, {drug}", size, theirs, ours, target, " (estimate)" * estimate)
+
+
+def kims_drugs(request: Request) -> Iterator[Row]:
+    case, (models, target), estimate = "nbc_svr, Kim's drugs", NESTED["nbc_svr"], not request.whole
+    if request.real_data and request.wants(case):
+        times = [_both(_kim_workload(request, drug, models), drug, models, estimate=estimate) for drug in KIMS_DRUGS]
+        theirs, ours = np.sum(times, axis=0)
+        yield _row(case, f"one fold of each of {len(times)}", theirs, ours, target, " (estimate)" * estimate)
 
 
 def _gdsc_and_trial(request: Request) -> tuple[Study, str, dict[str, Any]]:
@@ -183,7 +199,7 @@ def run(request: Request) -> None:
         "leaves out its refit. The yardstick's NBC fits a model for each gene that has a neighbour, so NBC's ratios "
         "are lower where few genes are correlated, as in the simulated screen.",
         HEADER,
-        chain(nested(request), link_prediction(request)),
+        chain(kims_drugs(request), nested(request), link_prediction(request)),
     )
     print_table(
         "FloWPS, per window",
